@@ -1,0 +1,1 @@
+//! Vectorized solvers for the linear assignment problem.

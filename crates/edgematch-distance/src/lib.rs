@@ -1,0 +1,1 @@
+//! Schemas, matching distances and their bounds, for edgematch.

@@ -1,0 +1,1 @@
+//! The lossless binary record of a graph.

@@ -1,0 +1,1 @@
+//! A disk-backed M-tree over any metric, and optimal multi-step search.

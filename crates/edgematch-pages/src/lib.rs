@@ -1,0 +1,1 @@
+//! Checksummed, mapped, atomically published files, for edgematch.

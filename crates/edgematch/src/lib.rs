@@ -1,0 +1,1 @@
+//! Exact similarity search over attributed graphs and region sets.
