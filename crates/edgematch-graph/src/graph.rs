@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Column, Profile, Table, Text, Value};
+use crate::{Column, MAX_NESTING, Profile, Table, Text, Value};
 
 /// The attributes of a vertex or an edge that has none.
 pub const NO_ATTRIBUTES: [(&str, Value); 0] = [];
@@ -55,7 +55,7 @@ pub struct Graph {
     pub id_is_generated: bool,
     /// What the reader knows about the attributes. Not stored with the graph.
     pub profile: Option<Arc<Profile>>,
-    properties: Vec<(Text, Value)>,
+    pub(crate) properties: Vec<(Text, Value)>,
     vertices: Table,
     edges: Table,
     ends: Vec<[u32; 2]>,
@@ -142,6 +142,13 @@ impl Graph {
             "key" => !keyed,
             _ => true,
         })
+    }
+
+    /// Whether a property or an attribute is nested deeper than [`MAX_NESTING`].
+    pub fn is_too_deep(&self) -> bool {
+        let columns = self.vertices.columns().iter().chain(self.edges.columns());
+        let cells = columns.flat_map(|column| column.cells().iter().flatten());
+        cells.chain(self.properties.iter().map(|(_, value)| value)).any(|value| value.is_deeper_than(MAX_NESTING))
     }
 
     /// The properties, which serve filtering and display and are never compared.

@@ -26,6 +26,11 @@ impl Column {
         self.values.get(row)?.as_ref()
     }
 
+    /// Each row's value. Rows past the end have none.
+    pub(crate) fn cells(&self) -> &[Option<Value>] {
+        &self.values
+    }
+
     /// The rows that have a value, in order, with their values.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &Value)> {
         self.values.iter().enumerate().filter_map(|(row, value)| Some((row, value.as_ref()?)))
@@ -88,6 +93,11 @@ impl Table {
         self.len = self.len.max(values.len());
         let place = self.place(name, self.columns.len());
         self.columns[place].values = values;
+    }
+
+    /// Adds a column that is no longer than the table and whose name is new to it.
+    pub(crate) fn append_column(&mut self, name: &str, values: Vec<Option<Value>>) {
+        self.columns.push(Column { name: name.into(), values });
     }
 
     /// Finds or adds a column. Rows mostly list their attributes in one order, so the search starts at `expected`.
