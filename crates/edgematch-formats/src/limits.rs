@@ -1,0 +1,30 @@
+//! The sizes past which input is refused.
+
+pub use edgematch_graph::MAX_NESTING;
+
+use crate::Cause;
+
+/// The most text that one graph may take, in bytes after unzipping.
+pub const MAX_RECORD_BYTES: usize = 64 << 20;
+
+/// The most names among a graph's properties, among its vertices' attributes, or among its edges'.
+pub const MAX_NAMES: usize = 10_000;
+
+/// The most that a graph's vertices, or its edges, times their attribute names may come to.
+pub const MAX_CELLS: usize = 1 << 24;
+
+/// The most empty graphs that gaps alone may stand for in a TUDataset without a file of graph labels or attributes.
+pub const MAX_GAPS: usize = 1_000_000;
+
+pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Cause> {
+    if count > limit { Err(Cause::TooLarge { limit, what }) } else { Ok(()) }
+}
+
+pub(crate) fn check_record(bytes: usize) -> Result<(), Cause> {
+    check(bytes, MAX_RECORD_BYTES, "bytes for one graph")
+}
+
+pub(crate) fn check_table(rows: usize, names: usize) -> Result<(), Cause> {
+    check(names, MAX_NAMES, "attribute or property names in one graph")?;
+    check(rows.saturating_mul(names.max(1)), MAX_CELLS, "cells (vertices or edges, times attribute names) in one graph")
+}
