@@ -1,1 +1,47 @@
-//! Schemas, matching distances and their bounds, for edgematch.
+//! Schemas, the edge and vertex matching distances, and the lower bounds that filter for them.
+//!
+//! A [`Schema`] says what is compared. A [`Space`] is its compiled form, which encodes graphs; a [`Matcher`] computes
+//! the distance of two encoded graphs.
+//!
+//! ```
+//! use edgematch_distance::{Matcher, Outcome, Schema, Space};
+//! use edgematch_graph::Graph;
+//!
+//! let graphs = ["C", "N"].map(|element| {
+//!     let mut atom = Graph::new(element);
+//!     atom.add_vertex([("element", element)]);
+//!     atom
+//! });
+//! let space = Space::new(Schema::fit(&graphs)?)?;
+//! let (a, b) = (space.encode(&graphs[0])?, space.encode(&graphs[1])?);
+//! let outcome = Matcher::default().distance(&space, &a, &b, i64::MAX, &false.into());
+//! // The element and the neighborhood differ, at both ends of the loop that stands for an isolated vertex.
+//! assert_eq!(outcome, Outcome::Optimal((4.0 / space.unit()) as i64));
+//! # Ok::<(), edgematch_distance::Error>(())
+//! ```
+
+mod datum;
+mod error;
+mod gaussian;
+mod matching;
+mod schema;
+mod sequence;
+mod space;
+
+pub use edgematch_assign::Outcome;
+pub use error::{Error, Problem, closest};
+pub use matching::{Link, LinkCost, Matcher};
+pub use schema::{
+    Attribute, Center, Compare, DEGREE, Isolated, MAX_BASE, NEIGHBORHOOD, Preset, Schema, SchemaOptions, Survey,
+    Unmatched, parse_kind,
+};
+pub use space::{Columns, Element, Encoded, Fields, Rows, Scope, Space};
+
+/// The most edges that a graph may have, counting each isolated vertex as one.
+pub const MAX_EDGES: usize = 20_000;
+/// The most vertices that a graph may have.
+pub const MAX_VERTICES: usize = 40_000;
+/// The most attributes, by name, that the graphs of one load may have between them.
+pub const MAX_ATTRIBUTES: usize = 10_000;
+/// The most characters that a sequence may have.
+pub const MAX_SEQUENCE: usize = 100_000;

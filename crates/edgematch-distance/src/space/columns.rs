@@ -1,0 +1,61 @@
+//! The costs of one row against many, a vector of them at a time.
+
+use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
+
+use super::{Fields, Rows, Scope};
+
+/// Chosen rows of one graph, turned so that the values of one attribute lie side by side.
+#[derive(Debug, Default)]
+pub struct Columns {
+    scope: Scope,
+    chosen: Vec<u16>,
+    /// For each block of eight rows and each plain attribute: the words, and the most that each can cost.
+    blocks: Vec<[[f64; 8]; 2]>,
+    costs: Vec<[f64; 8]>,
+}
+
+impl Columns {
+    /// Takes the chosen ones of `rows` as the columns.
+    #[inline(always)]
+    pub fn load(&mut self, fields: &Fields, scope: Scope, rows: &Rows, chosen: impl IntoIterator<Item = u16>) {
+        self.scope = scope;
+        self.chosen.clear();
+        self.chosen.extend(chosen);
+        let plain = fields.plain(scope);
+        self.costs.resize(self.chosen.len().div_ceil(8), [0.0; 8]);
+        self.blocks.resize(self.costs.len() * plain.len(), [[0.0; 8]; 2]);
+        for (column, &row) in self.chosen.iter().enumerate() {
+            let blocks = &mut self.blocks[column / 8 * plain.len()..];
+            for ((field, &word), [words, caps]) in plain.iter().zip(rows.get(row.into())).zip(blocks) {
+                (words[column % 8], caps[column % 8]) = (word, field.cap(word));
+            }
+        }
+    }
+
+    /// The cost of `row` against each column, in grains. `fields` and `rows` are those that were loaded.
+    pub fn costs(&mut self, fields: &Fields, rows: &Rows, row: &[f64]) -> &[f64] {
+        let count = self.chosen.len();
+        &dispatch!(Level::new(), simd => self.padded_costs(simd, fields, rows, row))[..count]
+    }
+
+    /// The same, followed by meaningless whole numbers up to a multiple of eight.
+    #[inline(always)]
+    pub(crate) fn padded_costs<S: Simd>(&mut self, simd: S, fields: &Fields, rows: &Rows, row: &[f64]) -> &[f64] {
+        let plain = fields.plain(self.scope);
+        for (block, costs) in self.costs.iter_mut().enumerate() {
+            let mut sum = f64x8::splat(simd, 0.0);
+            for ((field, &word), [words, caps]) in plain.iter().zip(row).zip(&self.blocks[block * plain.len()..]) {
+                let gaps = (f64x8::load_array_ref(simd, words) - word).abs();
+                sum += gaps.min(f64x8::load_array_ref(simd, caps).min(field.cap(word)));
+            }
+            sum.store_array(costs);
+        }
+        let costs = self.costs.as_flattened_mut();
+        if !fields.rich.is_empty() {
+            for (cost, &other) in costs.iter_mut().zip(&self.chosen) {
+                *cost += fields.rich_cost(row, rows.get(other.into()));
+            }
+        }
+        costs
+    }
+}

@@ -1,0 +1,227 @@
+//! Attributes as words, and the cost of two rows of them.
+//!
+//! A row holds one word for each *plain* attribute (numbers and labels), and then each *rich* one as its length in
+//! words followed by those words. A number is its place on its scale, in grains. A label is a huge number made from
+//! its hash, and a missing value is [`MISSING`], so that `min(|a - b|, weight)` compares them all.
+
+use edgematch_graph::{Kind, Value};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Attribute, Center, datum::Datum, gaussian};
+
+/// The word of a missing plain value. A missing rich value has the length 0.
+pub(crate) const MISSING: f64 = f64::MAX;
+
+/// Which attributes a cost counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// All of them.
+    #[default]
+    All,
+    /// All but the derived ones.
+    Stated,
+}
+
+/// One attribute with a weight above 0.
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub attribute: Attribute,
+    /// In grains, and even, so that half of it is whole.
+    pub weight: f64,
+    low: f64,
+    scale: f64,
+}
+
+/// The compared attributes of vertices, or of edges.
+#[derive(Debug)]
+pub struct Fields {
+    /// Numbers and labels, the derived ones last.
+    pub(crate) plain: Vec<Field>,
+    pub(crate) rich: Vec<Field>,
+    /// The row of the centers.
+    pub(crate) center: Vec<f64>,
+    stated: usize,
+}
+
+impl Fields {
+    pub(super) fn new(attributes: &[Attribute], grain: f64) -> Self {
+        let fields = attributes.iter().map(|attribute| Field::new(attribute, grain)).filter(|field| field.weight > 0.0);
+        let (mut plain, rich): (Vec<_>, Vec<_>) =
+            fields.partition(|field| matches!(field.attribute.kind, Kind::Number | Kind::Label));
+        plain.sort_by_key(|field| field.attribute.is_derived());
+        let mut center: Vec<_> = plain.iter().map(|field| field.word(&field.center())).collect();
+        rich.iter().for_each(|field| field.append(&field.center(), &mut center));
+        let stated = plain.iter().filter(|field| !field.attribute.is_derived()).count();
+        Self { plain, rich, center, stated }
+    }
+
+    pub(crate) fn plain(&self, scope: Scope) -> &[Field] {
+        if scope == Scope::All { &self.plain } else { &self.plain[..self.stated] }
+    }
+
+    /// The largest cost of two rows, in grains.
+    pub fn largest(&self, scope: Scope) -> f64 {
+        self.plain(scope).iter().chain(&self.rich).map(|field| field.weight).sum()
+    }
+
+    /// The cost of two rows, in grains.
+    #[inline]
+    pub fn cost(&self, scope: Scope, a: &[f64], b: &[f64]) -> f64 {
+        let plain = self.plain(scope).iter().zip(a.iter().zip(b));
+        plain.map(|(field, (&a, &b))| field.plain_cost(a, b)).sum::<f64>() + self.rich_cost(a, b)
+    }
+
+    /// The cost of two rows in grains, for each attribute.
+    pub fn costs<'a>(&'a self, a: &'a [f64], b: &'a [f64]) -> impl Iterator<Item = (&'a str, f64)> {
+        let plain = self.plain.iter().zip(a.iter().zip(b)).map(|(field, (&a, &b))| (field, field.plain_cost(a, b)));
+        let rich = self.rich_values(a).zip(self.rich_values(b)).map(|((field, a), (_, b))| (field, field.cost(a, b)));
+        plain.chain(rich).map(|(field, cost)| (field.attribute.name.as_str(), cost))
+    }
+
+    #[inline(always)]
+    pub(crate) fn rich_cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        let mut sum = 0.0;
+        for ((field, a), (_, b)) in self.rich_values(a).zip(self.rich_values(b)) {
+            sum += field.cost(a, b);
+        }
+        sum
+    }
+
+    /// The words of each rich attribute in a row.
+    #[inline(always)]
+    pub(crate) fn rich_values<'a>(&'a self, row: &'a [f64]) -> impl Iterator<Item = (&'a Field, &'a [f64])> {
+        let mut rest = &row[self.plain.len()..];
+        self.rich.iter().map(move |field| {
+            let value;
+            (value, rest) = rest[1..].split_at(rest[0] as usize);
+            (field, value)
+        })
+    }
+}
+
+impl Field {
+    fn new(attribute: &Attribute, grain: f64) -> Self {
+        let scale = attribute.scale.unwrap_or(1.0);
+        let low = match (attribute.low, &attribute.center) {
+            (Some(low), _) => low,
+            (None, Some(Center::Number(center))) => (center - scale / 2.0).max(f64::MIN),
+            (None, _) => 0.0,
+        };
+        Self { attribute: attribute.clone(), weight: (attribute.weight / grain / 2.0).round() * 2.0, low, scale }
+    }
+
+    fn center(&self) -> Datum<'static> {
+        match &self.attribute.center {
+            None => Datum::Missing,
+            Some(Center::Number(number)) => Datum::Number(*number),
+            Some(Center::Vector(vector)) => Datum::Vector(vector.clone()),
+            Some(Center::Text(text)) => Datum::Sequence(text.into()),
+        }
+    }
+
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// The word of a plain value.
+    #[inline]
+    pub fn word(&self, datum: &Datum<'_>) -> f64 {
+        match datum {
+            Datum::Label(value) => hashed_word(hash_label(value)),
+            Datum::Number(number) => {
+                // Halves, as the gap between two finite numbers can overflow.
+                let place = (number / 2.0 - self.low / 2.0) / self.scale * 2.0;
+                // So far out, different numbers differ by more than the scale, as labels do.
+                if place.abs() < 1e20 { (place * self.weight).round() + 0.0 } else { hashed_word(mix(number.to_bits())) }
+            }
+            _ => MISSING,
+        }
+    }
+
+    /// Appends a rich value to a row.
+    pub fn append(&self, datum: &Datum<'_>, row: &mut Vec<f64>) {
+        let start = row.len();
+        row.push(0.0);
+        match datum {
+            Datum::Vector(words) | Datum::Gaussian(words) => row.extend(words.iter().map(|word| word + 0.0)),
+            // The first word keeps the empty text apart from a missing one.
+            Datum::Sequence(text) => row.extend([0].into_iter().chain(text.chars().map(u32::from)).map(f64::from)),
+            _ => {}
+        }
+        row[start] = (row.len() - start - 1) as f64;
+    }
+
+    /// The most that this plain value can cost against any other.
+    #[inline(always)]
+    pub fn cap(&self, word: f64) -> f64 {
+        if word == MISSING { self.weight / 2.0 } else { self.weight }
+    }
+
+    #[inline(always)]
+    fn plain_cost(&self, a: f64, b: f64) -> f64 {
+        let (gap, cap) = ((a - b).abs(), self.cap(if a > b { a } else { b }));
+        if gap < cap { gap } else { cap }
+    }
+
+    /// The cost of two rich values, in grains.
+    #[inline(always)]
+    pub fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
+        let difference = match self.attribute.kind {
+            _ if a.is_empty() || b.is_empty() => 0.5 * f64::from(a.is_empty() != b.is_empty()),
+            Kind::Sequence => crate::sequence::levenshtein(a, b) as f64 / self.scale,
+            _ if a.len() != b.len() => 1.0,
+            Kind::Gaussian => gaussian::hellinger(a, b),
+            _ => euclidean(a, b) / self.scale,
+        };
+        (difference.min(1.0) * self.weight).ceil()
+    }
+}
+
+/// The Euclidean distance. The order of its additions is fixed, so every vector width gives the same bits.
+#[inline(always)]
+pub(crate) fn euclidean(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut sum = 0.0;
+    if !a_blocks.is_empty() {
+        let mut sums = [0.0; 16];
+        for (a, b) in a_blocks.iter().zip(b_blocks) {
+            for lane in 0..16 {
+                sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+            }
+        }
+        let quarters: [f64; 4] = std::array::from_fn(|i| (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]));
+        sum = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+    }
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        sum += (a - b) * (a - b);
+    }
+    if (1e-280..f64::INFINITY).contains(&sum) { sum.sqrt() } else { euclidean_extreme(a, b) }
+}
+
+/// The same where squares overflow or vanish.
+#[cold]
+fn euclidean_extreme(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).filter(|(a, b)| a != b).fold(0.0, |length, (a, b)| length.hypot(a - b))
+}
+
+#[inline]
+pub(super) fn hash_label(value: &Value) -> u64 {
+    match value {
+        Value::Text(text) => xxh3_64(text.as_bytes()),
+        other => xxh3_64(other.label().unwrap_or_default().as_bytes()),
+    }
+}
+
+/// A bijection on 64 bits in which every bit of the result depends on all others.
+#[inline(always)]
+pub(crate) fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 32)).wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    bits = (bits ^ (bits >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    bits ^ (bits >> 32)
+}
+
+/// Keeps 62 bits of a hash as a finite number above 2²⁵⁶ in size, where neighbors are further apart than any weight.
+#[inline(always)]
+pub(super) fn hashed_word(hash: u64) -> f64 {
+    f64::from_bits((hash & 0x9fff_ffff_ffff_ffff) + 0x5000_0000_0000_0000)
+}
