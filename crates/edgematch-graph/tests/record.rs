@@ -37,7 +37,7 @@ fn graph(rng: &mut Rng) -> Graph {
     let row = |rng: &mut Rng| -> Vec<_> {
         pools
             .iter()
-            .filter_map(|(name, pool)| (rng.u8(..4) > 0).then(|| (*name, pool[rng.usize(..pool.len())].clone())))
+            .filter_map(|(name, pool)| Some((*name, pool.get(rng.usize(..=pool.len() * 4 / 3))?.clone())))
             .collect()
     };
     let vertices = rng.usize(..70);

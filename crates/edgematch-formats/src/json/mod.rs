@@ -7,9 +7,11 @@ mod write;
 
 pub use write::write_json;
 
+use std::io::BufRead;
+
 use crate::error::Fault;
 use crate::format::{Format, Parsed, Piece, Pieces, pieces};
-use crate::source::{Lines, Source};
+use crate::source::{Lines, Source, TextStream};
 
 /// Graphs, or arrays of graphs, one after another and laid out in any way.
 pub(crate) const JSON: Format = Format { name: "json", extensions: &["json"], looks_like, cut: cut_values };
@@ -29,12 +31,20 @@ fn piece(text: Vec<u8>, line: u64) -> Piece {
 }
 
 fn cut_values(source: Source) -> Result<Pieces, Fault> {
-    let mut objects = split::Objects::new(source.text()?);
-    Ok(pieces(move || Ok(objects.next()?.map(|(text, line)| piece(text, line)))))
+    source.text().map(values)
+}
+
+fn values(text: TextStream) -> Pieces {
+    let mut objects = split::Objects::new(text);
+    pieces(move || Ok(objects.next()?.map(|(text, line)| piece(text, line))))
 }
 
 fn cut_lines(source: Source) -> Result<Pieces, Fault> {
-    let mut lines = Lines::new(source.text()?);
+    let mut text = source.text()?;
+    if text.fill_buf()?.trim_ascii_start().starts_with(b"[") {
+        return Ok(values(text));
+    }
+    let mut lines = Lines::new(text);
     Ok(pieces(move || {
         let mut text = Vec::new();
         Ok(lines.append_filled(&mut text)?.map(|line| piece(text, line)))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::part::{cells, each_row};
+use super::part::{cells, each_row, whole_float};
 use crate::error::{Cause, Fault, excerpt};
 use crate::limits;
 
@@ -89,11 +89,15 @@ pub(super) fn ends(row: &str) -> Result<[u64; 2], Cause> {
     whole_numbers(row, "the numbers of two vertices")
 }
 
+fn whole_number(cell: &str) -> Option<u64> {
+    cell.parse().ok().or_else(|| whole_float(cell)?.try_into().ok())
+}
+
 /// A row of exactly `N` numbers above 0.
 fn whole_numbers<const N: usize>(row: &str, what: &str) -> Result<[u64; N], Cause> {
     let mut cells = cells(row);
-    let numbers: [u64; N] = std::array::from_fn(|_| cells.next().and_then(|cell| cell.parse().ok()).unwrap_or(0));
-    if numbers.contains(&0) || cells.next().is_some() {
+    let numbers: [u64; N] = std::array::from_fn(|_| cells.next().and_then(whole_number).unwrap_or(0));
+    if numbers.contains(&0) || cells.any(|cell| !cell.is_empty()) {
         return Err(Cause::Malformed(format!("expected {what}, counted from 1, found {}", excerpt(row))));
     }
     Ok(numbers)

@@ -26,7 +26,14 @@ pub(super) fn cells(row: &str) -> impl Iterator<Item = &str> {
     } else {
         ' '
     };
-    row.split([separator]).map(str::trim_ascii).filter(move |cell| separator != ' ' || !cell.is_empty())
+    let cells = row.split([separator]).filter(move |cell| separator != ' ' || !cell.is_empty()).map(str::trim_ascii);
+    cells.map(|cell| cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim_ascii))
+}
+
+/// A whole number that is written as a float, as NumPy writes every number unless told otherwise.
+pub(super) fn whole_float(cell: &str) -> Option<i64> {
+    let number: f64 = cell.parse().ok()?;
+    (number.fract() == 0.0 && number.abs() < 1e15).then_some(number as i64)
 }
 
 /// Visits every row of a file, without counting its bytes as progress.
@@ -138,7 +145,10 @@ impl Chunk {
     /// Columns of text, named `name`, `name1`, `name2` and so on.
     pub(super) fn labels(&self, name: &str) -> Result<Columns, Fault> {
         let name = |place| if place == 0 { name.into() } else { format!("{name}{place}").into() };
-        self.columns(name, |cell, _| Ok(cell.into()))
+        self.columns(name, |cell, _| {
+            let whole = cell.contains('.').then(|| whole_float(cell)).flatten();
+            Ok(whole.map_or_else(|| cell.into(), |whole| whole.to_string().into()))
+        })
     }
 
     /// Columns of numbers, named `a0`, `a1` and so on.

@@ -55,6 +55,7 @@ fn ids_are_given_or_generated() {
     let text =
         r#"[{"graph":{"id":12},"nodes":[]}, {"graph":{"id":" ","t":"}\"{"},"nodes":[]}, {"id":"top","nodes":[]}]"#;
     assert_eq!(ids(folder(&[("sub/g.json", text)])), ["12", "sub/g.json#2", "top"]);
+    assert_eq!(ids(folder(&[("g.jsonl", text)])), ["12", "g.jsonl#2", "top"]);
 }
 
 #[test]

@@ -59,6 +59,13 @@ fn other_separators_read_alike() {
 }
 
 #[test]
+fn numbers_from_numpy_or_a_spreadsheet_read_alike() {
+    let ends = ("S/S_A.txt", "4.000e+00,3.0\n\"1\",\" 2\"\n3,4,\n2,1E+00");
+    let labels = ("S/S_node_labels.txt", "0.0 5.000e+00\n1 6\n2 7\n3 8");
+    assert_eq!(graphs(set(&[ends, labels])), graphs(set(&[])));
+}
+
+#[test]
 fn faults_name_their_file_and_line() {
     for (file, content, word) in [
         ("S/S_A.txt", "1, 2\n1, 3\n", "line 2: an edge ends at vertex 3"),
