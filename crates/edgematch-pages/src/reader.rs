@@ -148,6 +148,11 @@ impl Section {
         self.len / size_of::<T>()
     }
 
+    /// Whether the section has no bytes.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// These elements, checked on first use. Ranges come from files too, so one outside the section is damage.
     #[inline]
     pub fn get<T: Pod>(&self, range: Range<usize>) -> Result<&[T]> {
