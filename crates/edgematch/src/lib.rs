@@ -1,1 +1,20 @@
 //! Exact similarity search over attributed graphs and region sets.
+
+mod control;
+mod error;
+mod index;
+mod store;
+
+pub use edgematch_distance::{
+    Attribute, Center, Compare, Error as SchemaError, Isolated, Preset, Problem, Schema, SchemaOptions, Unmatched,
+};
+pub use edgematch_graph::{
+    Column, Declaration, Graph, Kind, NO_ATTRIBUTES, Profile, Side, Table, Text, UnknownVertex, Value,
+};
+pub use edgematch_pages::{
+    Disk, DiskFile, DiskLock, Error as FileError, ErrorKind as FileErrorKind, FORMAT_VERSION, Mapping, OsDisk,
+};
+
+pub use control::{Control, Progress};
+pub use error::{Error, Result};
+pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};

@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read or written, is damaged, or has a newer format.
+    #[error(transparent)]
+    File(#[from] edgematch_pages::Error),
+    /// A schema, or a graph held against one, was refused.
+    #[error(transparent)]
+    Schema(#[from] edgematch_distance::Error),
+    /// Nothing is at the path, or only an empty folder or what an interrupted first load left.
+    #[error("{}: there is no store here", path.display())]
+    NoStore {
+        /// Where a store was expected.
+        path: PathBuf,
+    },
+    /// The path holds something else.
+    #[error("{}: not an edgematch store (a store is a folder of its own, with a file named `manifest`)", path.display())]
+    NotAStore {
+        /// The file or folder.
+        path: PathBuf,
+    },
+    /// A new store was asked for where there is one.
+    #[error("{}: there is a store here already", path.display())]
+    StoreExists {
+        /// The store.
+        path: PathBuf,
+    },
+    /// Another writer held the store for the whole of the lock timeout.
+    #[error("{}: another writer still holds the store after {waited:?}", path.display())]
+    Busy {
+        /// The store.
+        path: PathBuf,
+        /// The lock timeout.
+        waited: Duration,
+    },
+    /// The disk failed at a point where it is unknown what it kept, and a retry could succeed falsely.
+    #[error("{}: the disk failed during an earlier write; open the store again to write to it", path.display())]
+    MustReopen {
+        /// The store.
+        path: PathBuf,
+    },
+    /// The batch met an error other than a [refusal](Self::is_refusal), and can only be dropped.
+    #[error("an earlier error ended this batch; none of it was committed")]
+    BatchFailed,
+    /// The options of a later load are not those of the store.
+    #[error("{}: these schema options differ from the store's; leave them out, or change its schema with `refit`", path.display())]
+    OptionsDiffer {
+        /// The store.
+        path: PathBuf,
+    },
+    /// A graph was refused by the schema.
+    #[error("{cause}")]
+    InvalidGraph {
+        /// The graph's id.
+        id: String,
+        /// What is wrong with it, and where.
+        cause: Box<edgematch_distance::Error>,
+    },
+    /// A graph takes more room than a record may.
+    #[error("graph `{id}` takes {bytes} bytes, but the limit is {limit}")]
+    RecordTooLarge {
+        /// The graph's id.
+        id: String,
+        /// The size of its record.
+        bytes: usize,
+        /// The largest size allowed.
+        limit: usize,
+    },
+    /// An id is taken, in the store or earlier in the batch.
+    #[error("the id `{id}` is repeated: another graph has it already")]
+    DuplicateId {
+        /// The id.
+        id: String,
+    },
+    /// No graph has this id.
+    #[error("the store has no graph with the id `{id}`")]
+    UnknownId {
+        /// The id.
+        id: String,
+    },
+    /// The call's [`Control`](crate::Control) was cancelled.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// Whether a [`Batch`](crate::Batch) refused one graph or id, and is otherwise as it was.
+    pub fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Self::InvalidGraph { .. } | Self::RecordTooLarge { .. } | Self::DuplicateId { .. } | Self::UnknownId { .. }
+        )
+    }
+}

@@ -1,0 +1,160 @@
+//! A segment: records, their index, and which of them are deleted.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::{Arc, OnceLock};
+
+use edgematch_distance::Space;
+use edgematch_graph::Graph;
+use edgematch_pages::{Reader, Writer};
+
+use super::deleted::Deleted;
+use super::folder::{Folder, INDEX};
+use super::records::Records;
+use crate::index::Index;
+use crate::{Control, Result};
+
+/// One segment as one commit sees it. Only the deletions differ from commit to commit.
+#[derive(Clone)]
+pub(crate) struct Segment {
+    pub(super) records: Records,
+    /// The number of the records file; `None` for a segment in memory.
+    pub(super) number: Option<u64>,
+    pub(super) deleted: Deleted,
+    pub(super) index: Arc<LazyIndex>,
+}
+
+/// An index that is opened, or built, when it is first used.
+pub(super) struct LazyIndex {
+    space: Arc<Space>,
+    source: Source,
+    ready: OnceLock<Index>,
+}
+
+enum Source {
+    /// A file that cannot be opened fails only the calls that need it: the graphs can still be exported or refitted.
+    File {
+        number: u64,
+        folder: Folder,
+        reader: Option<Reader>,
+    },
+    Unbuilt {
+        trees: bool,
+    },
+}
+
+impl LazyIndex {
+    pub fn unbuilt(space: &Arc<Space>, trees: bool) -> Arc<Self> {
+        Arc::new(Self { space: space.clone(), source: Source::Unbuilt { trees }, ready: OnceLock::new() })
+    }
+
+    pub fn in_file(space: &Arc<Space>, folder: &Folder, number: u64, reader: Option<Reader>) -> Arc<Self> {
+        let source = Source::File { number, folder: folder.clone(), reader };
+        Arc::new(Self { space: space.clone(), source, ready: OnceLock::new() })
+    }
+
+    /// The number of the index file, if there is one.
+    pub fn number(&self) -> Option<u64> {
+        match self.source {
+            Source::File { number, .. } => Some(number),
+            Source::Unbuilt { .. } => None,
+        }
+    }
+
+    /// The index file, if there is one.
+    pub fn file(&self) -> Result<Option<Reader>> {
+        Ok(match &self.source {
+            Source::File { reader: Some(reader), .. } => Some(reader.clone()),
+            Source::File { number, folder, .. } => Some(Reader::open(&folder.disk, folder.file(*number, INDEX))?),
+            Source::Unbuilt { .. } => None,
+        })
+    }
+}
+
+impl Segment {
+    #[inline]
+    pub(crate) fn records(&self) -> &Records {
+        &self.records
+    }
+
+    /// The index of all the records, deleted ones included.
+    #[inline]
+    pub(crate) fn index(&self) -> Result<&Index> {
+        self.index.ready.get().map_or_else(|| self.prepare_index(), Ok)
+    }
+
+    /// Racing threads each do the work. Waiting could deadlock: a pool's thread that is building an index may pick up
+    /// a query that needs it.
+    #[cold]
+    fn prepare_index(&self) -> Result<&Index> {
+        let LazyIndex { space, source, ready } = &*self.index;
+        let file = match self.index.file()? {
+            Some(file) => file,
+            None => {
+                let (mut out, trees) = (Writer::in_memory(), matches!(source, Source::Unbuilt { trees: true }));
+                Index::write(space, &self.records, trees, &mut out, &Control::new())?;
+                out.finish()?
+            }
+        };
+        let index = Index::open(space, &file)?;
+        Ok(ready.get_or_init(|| index))
+    }
+
+    #[inline]
+    pub(crate) fn is_deleted(&self, position: u32) -> bool {
+        self.deleted.contains(position)
+    }
+
+    /// How many graphs are not deleted.
+    pub(crate) fn live(&self) -> usize {
+        self.records.len() - self.deleted.count()
+    }
+}
+
+pub(super) fn live(segments: &[Segment]) -> usize {
+    segments.iter().map(Segment::live).sum()
+}
+
+/// The segment and position of the live graph with this id.
+pub(super) fn locate(segments: &[Segment], id: &str) -> Result<Option<(usize, u32)>> {
+    for (place, segment) in segments.iter().enumerate() {
+        if let Some(position) = segment.records.find(id, &segment.deleted)? {
+            return Ok(Some((place, position)));
+        }
+    }
+    Ok(None)
+}
+
+/// The segment and position of each live graph, in insertion order. It ends after an error.
+///
+/// The segments' ranges overlap, since a graph whose properties change moves but keeps its number.
+pub(super) fn in_order(segments: Vec<Segment>) -> impl Iterator<Item = Result<(usize, u32)>> + Send {
+    let mut heads = BinaryHeap::new();
+    // Where to look for the next head of each segment that has none in the heap.
+    let mut vacant: Vec<(usize, u32)> = (0..segments.len()).map(|place| (place, 0)).collect();
+    std::iter::from_fn(move || {
+        while let Some((place, from)) = vacant.pop() {
+            let segment = &segments[place];
+            let Some(position) = (from..segment.records.len() as u32).find(|&at| !segment.is_deleted(at)) else {
+                continue;
+            };
+            match segment.records.insertion(position) {
+                Ok(insertion) => heads.push(Reverse((insertion, place, position))),
+                Err(error) => {
+                    heads.clear();
+                    vacant.clear();
+                    return Some(Err(error));
+                }
+            }
+        }
+        let Reverse((_, place, position)) = heads.pop()?;
+        vacant.push((place, position + 1));
+        Some(Ok((place, position)))
+    })
+}
+
+/// The live graphs, in insertion order.
+pub(super) fn graphs(segments: &[Segment]) -> impl Iterator<Item = Result<Graph>> + Send + use<> {
+    let records: Vec<Records> = segments.iter().map(|segment| segment.records.clone()).collect();
+    in_order(segments.to_vec()).map(move |found| found.and_then(|(place, position)| records[place].graph(position)))
+}
