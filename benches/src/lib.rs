@@ -1,1 +1,3 @@
 //! Benchmarks of edgematch beside its peers.
+
+pub mod solver;

@@ -17,9 +17,17 @@
 //! assert_eq!(solver.solve_within(&mut costs, 2, &AtomicBool::new(false)), Outcome::Exceeds(3));
 //! ```
 
+mod augment;
 mod buffer;
+mod greedy;
+mod kernel;
+mod levels;
 mod matrix;
+mod reduce;
 mod solver;
+#[cfg(test)]
+mod tests;
 
+pub use levels::levels;
 pub use matrix::{MAX_COST, Matrix};
 pub use solver::{Outcome, Solver};

@@ -33,7 +33,7 @@ impl Matrix {
     #[inline]
     pub fn reset(&mut self, rows: usize, cols: usize) {
         (self.rows, self.cols) = (rows, cols);
-        self.cells.grow(rows * self.stride());
+        self.cells.grow(self.working_len());
     }
 
     /// The number of rows.
@@ -78,5 +78,21 @@ impl Matrix {
     pub fn cells_mut(&mut self) -> &mut [i32] {
         let len = self.rows * self.stride();
         &mut self.cells.as_mut_slice()[..len]
+    }
+
+    /// The padded rows, then a row of zeros if columns will be left over, then room for a load that overruns a row.
+    #[inline]
+    pub(crate) fn working_cells(&mut self) -> &[i32] {
+        let (end, stride, len) = (self.rows * self.stride(), self.stride(), self.working_len());
+        let cells = &mut self.cells.as_mut_slice()[..len];
+        if self.rows < self.cols {
+            cells[end..][..stride].fill(0);
+        }
+        cells
+    }
+
+    #[inline]
+    fn working_len(&self) -> usize {
+        (self.rows + 1) * self.stride() + LANES
     }
 }
