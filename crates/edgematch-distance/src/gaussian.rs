@@ -79,7 +79,8 @@ mod tests {
 
     #[test]
     fn independent_axes_multiply_their_overlaps() {
-        let overlap = |m: f64, s: f64, t: f64| (2.0 * (s * t).sqrt() / (s + t)).sqrt() * (-m * m / (4.0 * (s + t))).exp();
+        let overlap =
+            |m: f64, s: f64, t: f64| (2.0 * (s * t).sqrt() / (s + t)).sqrt() * (-m * m / (4.0 * (s + t))).exp();
         let a = pack(&[0.0, 1.0], &[vec![1.0, 0.0], vec![0.0, 4.0]]).unwrap();
         let b = pack(&[2.0, 0.5], &[vec![3.0, 0.0], vec![0.0, 0.5]]).unwrap();
         let expected = (1.0 - overlap(2.0, 1.0, 3.0) * overlap(0.5, 4.0, 0.5)).sqrt();

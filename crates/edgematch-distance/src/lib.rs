@@ -22,6 +22,7 @@
 
 mod datum;
 mod error;
+mod filter;
 mod gaussian;
 mod matching;
 mod schema;
@@ -30,6 +31,7 @@ mod space;
 
 pub use edgematch_assign::Outcome;
 pub use error::{Error, Problem, closest};
+pub use filter::{CoarseRows, Filter, PaperVector, Screen};
 pub use matching::{Link, LinkCost, Matcher};
 pub use schema::{
     Attribute, Center, Compare, DEGREE, Isolated, MAX_BASE, NEIGHBORHOOD, Preset, Schema, SchemaOptions, Survey,
@@ -38,9 +40,9 @@ pub use schema::{
 pub use space::{Columns, Element, Encoded, Fields, Rows, Scope, Space};
 
 /// The most edges that a graph may have, counting each isolated vertex as one.
-pub const MAX_EDGES: usize = 20_000;
+pub const MAX_EDGES: usize = 25_000;
 /// The most vertices that a graph may have.
-pub const MAX_VERTICES: usize = 40_000;
+pub const MAX_VERTICES: usize = 50_000;
 /// The most attributes, by name, that the graphs of one load may have between them.
 pub const MAX_ATTRIBUTES: usize = 10_000;
 /// The most characters that a sequence may have.

@@ -85,12 +85,35 @@ pub enum Error {
         /// The id.
         id: String,
     },
+    /// An argument of a call makes no sense.
+    #[error("invalid {argument}: {cause}")]
+    InvalidArgument {
+        /// Which argument.
+        argument: &'static str,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// The call's [`Control`](crate::Control) was cancelled.
     #[error("cancelled")]
     Cancelled,
 }
 
 impl Error {
+    pub(crate) fn argument(argument: &'static str, cause: impl Into<String>) -> Self {
+        Self::InvalidArgument { argument, cause: cause.into() }
+    }
+
+    /// The choice that `word` names, in any letter case.
+    pub(crate) fn choose<T: Copy, const N: usize>(
+        argument: &'static str,
+        word: &str,
+        choices: [T; N],
+        name: fn(T) -> &'static str,
+    ) -> Result<T> {
+        let chosen = choices.into_iter().find(|&choice| name(choice).eq_ignore_ascii_case(word.trim()));
+        chosen.ok_or_else(|| Self::argument(argument, format!("{word:?} is none of {}", choices.map(name).join(", "))))
+    }
+
     /// Whether a [`Batch`](crate::Batch) refused one graph or id, and is otherwise as it was.
     pub fn is_refusal(&self) -> bool {
         matches!(

@@ -3,6 +3,7 @@
 mod control;
 mod error;
 mod index;
+mod query;
 mod store;
 
 pub use edgematch_distance::{
@@ -17,4 +18,5 @@ pub use edgematch_pages::{
 
 pub use control::{Control, Progress};
 pub use error::{Error, Result};
+pub use query::{AttributeCost, Comparer, Hit, Hits, Matching, Method, Pair, Part, Ranking, Search, Stats};
 pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};

@@ -126,7 +126,8 @@ impl Space {
             _ => 3,
         };
         let toll = if alone { self.toll() } else { 0 };
-        let mut cost = LinkCost { units: toll.into(), crossed, toll: f64::from(toll) * self.unit(), attributes: vec![] };
+        let mut cost =
+            LinkCost { units: toll.into(), crossed, toll: f64::from(toll) * self.unit(), attributes: vec![] };
         for &(side, a, b) in &compared[..count] {
             cost.units += i64::from(to_units(self.fields(side).cost(Scope::All, a, b)));
             for (name, grains) in self.fields(side).costs(a, b) {

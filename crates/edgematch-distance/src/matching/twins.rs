@@ -39,7 +39,8 @@ impl Twins {
             hashes.extend(graph.kinds.iter().map(Rows::hash));
         }
         let hash = |side: usize, element: &Element| {
-            let [source, target] = [element.source, element.target].map(|end| self.vertex_hashes[side][usize::from(end)]);
+            let [source, target] =
+                [element.source, element.target].map(|end| self.vertex_hashes[side][usize::from(end)]);
             let target = if mode == Mode::Directed { target.rotate_left(1) } else { target };
             source.wrapping_add(target) ^ self.kind_hashes[side][usize::from(element.kind)]
         };

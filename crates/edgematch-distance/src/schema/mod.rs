@@ -252,7 +252,10 @@ impl Schema {
         for (side, attribute) in self.all() {
             attribute.validate(side)?;
             if !seen.insert((side, &attribute.name)) {
-                return Err(Error::schema(format!("{} attribute {:?}", side.name(), attribute.name), "is listed twice"));
+                return Err(Error::schema(
+                    format!("{} attribute {:?}", side.name(), attribute.name),
+                    "is listed twice",
+                ));
             }
         }
         Ok(())

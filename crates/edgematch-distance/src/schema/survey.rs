@@ -132,8 +132,11 @@ impl Survey {
     /// Checks every value, and returns the form that each attribute has with this graph.
     fn admit<'a>(&self, graph: &'a Graph) -> Result<Vec<(Side, &'a Column, Form)>, Error> {
         for (name, value) in graph.properties() {
-            check_storable(value)
-                .map_err(|problem| Error::Property { graph: graph.id.clone(), property: name.clone(), problem })?;
+            check_storable(value).map_err(|problem| Error::Property {
+                graph: graph.id.clone(),
+                property: name.clone(),
+                problem,
+            })?;
         }
         let (mut forms, mut known) = (Vec::new(), self.seen.len());
         for side in Side::BOTH {

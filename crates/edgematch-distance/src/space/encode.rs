@@ -149,12 +149,15 @@ impl Space {
                     Kind::Number => set(row, field.word(&Datum::Number(degree.into()))),
                     _ => set(row, field.word(&Datum::Label(&degree.into()))),
                 }),
-                NEIGHBORHOOD => {
-                    self.neighborhoods(graph).into_iter().enumerate().for_each(|(row, hash)| set(row, hashed_word(hash)))
-                }
+                NEIGHBORHOOD => self
+                    .neighborhoods(graph)
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(row, hash)| set(row, hashed_word(hash))),
                 _ => {
                     for (row, value) in finder.find(name).into_iter().flat_map(Column::iter) {
-                        let datum = Datum::read(value, kind, None).map_err(|why| refuse(graph, side, row, name, why))?;
+                        let datum =
+                            Datum::read(value, kind, None).map_err(|why| refuse(graph, side, row, name, why))?;
                         set(row, field.word(&datum));
                     }
                 }

@@ -59,6 +59,12 @@ impl Fields {
         if scope == Scope::All { &self.plain } else { &self.plain[..self.stated] }
     }
 
+    /// The length of the row with which `words` begin.
+    #[inline]
+    pub fn row_length(&self, words: &[f64]) -> usize {
+        self.rich.iter().fold(self.plain.len(), |length, _| length + 1 + words[length] as usize)
+    }
+
     /// The largest cost of two rows, in grains.
     pub fn largest(&self, scope: Scope) -> f64 {
         self.plain(scope).iter().chain(&self.rich).map(|field| field.weight).sum()
@@ -132,7 +138,11 @@ impl Field {
                 // Halves, as the gap between two finite numbers can overflow.
                 let place = (number / 2.0 - self.low / 2.0) / self.scale * 2.0;
                 // So far out, different numbers differ by more than the scale, as labels do.
-                if place.abs() < 1e20 { (place * self.weight).round() + 0.0 } else { hashed_word(mix(number.to_bits())) }
+                if place.abs() < 1e20 {
+                    (place * self.weight).round() + 0.0
+                } else {
+                    hashed_word(mix(number.to_bits()))
+                }
             }
             _ => MISSING,
         }

@@ -12,8 +12,8 @@ use edgematch_graph::Side;
 
 pub use columns::Columns;
 pub use encode::{Element, Encoded, Rows};
+pub(crate) use field::{Field, MISSING, euclidean, mix};
 pub use field::{Fields, Scope};
-pub(crate) use field::{Field, MISSING, euclidean};
 
 use crate::{Compare, Error, Schema, Unmatched};
 
@@ -81,8 +81,13 @@ impl Space {
     }
 
     /// Whether rounding leaves the triangle inequality whole. Otherwise a pair's cost can break it by a few units.
-    pub fn is_exactly_metric(&self) -> bool {
+    pub(crate) fn is_exactly_metric(&self) -> bool {
         self.fields.iter().all(|fields| fields.rich.is_empty())
+    }
+
+    /// By how many units rounding can break the triangle inequality among graphs of up to this many elements.
+    pub fn triangle_slack(&self, elements: usize) -> f64 {
+        if self.is_exactly_metric() { 0.0 } else { 16.0 * elements as f64 }
     }
 
     /// The largest cost of a pair, in units.

@@ -94,7 +94,7 @@ impl Records {
     }
 
     /// The size of all the records.
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.0.bytes.len::<u8>()
     }
 

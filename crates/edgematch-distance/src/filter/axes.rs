@@ -1,0 +1,103 @@
+//! Rows as points: coordinates, in units, whose L1 distance is at most the cost of the attributes behind them.
+//!
+//! Every attribute's coordinates lie within half its weight of the origin, and a missing number or vector at it.
+
+use edgematch_graph::Kind;
+use serde::{Deserialize, Serialize};
+
+use crate::space::{Field, GRAINS, MISSING, euclidean};
+use crate::{Center, Fields};
+
+/// The most coordinates that stand for one vector.
+const VECTOR_AXES: usize = 16;
+/// How many pivots stand for a Gaussian or a sequence.
+const PIVOTS: usize = 4;
+
+/// The coordinates of one side's attributes other than labels.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Axes {
+    /// The places of the numbers among the plain fields.
+    numbers: Vec<usize>,
+    rich: Vec<Rich>,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Rich {
+    /// A vector of this length, as sums over runs of its entries.
+    Runs(usize),
+    /// Distances to these values, each at its share of the weight.
+    Pivots(Vec<Vec<f64>>),
+}
+
+impl Axes {
+    pub fn new(fields: &Fields, sample: &[&[f64]]) -> Self {
+        let is_number = |&place: &usize| fields.plain[place].attribute.kind == Kind::Number;
+        let numbers: Vec<_> = (0..fields.plain.len()).filter(is_number).collect();
+        let plan = |(place, field): (usize, &Field)| {
+            let values = sample.iter().filter_map(|row| fields.rich_values(row).nth(place)).map(|(_, value)| value);
+            let values: Vec<_> = values.filter(|value| !value.is_empty()).take(256).collect();
+            match field.attribute.kind {
+                Kind::Vector => Rich::Runs(values.first().map_or(0, |value| value.len())),
+                _ => Rich::Pivots(spread_out(field, &values)),
+            }
+        };
+        let rich: Vec<_> = fields.rich.iter().enumerate().map(plan).collect();
+        let count = |rich: &Rich| match rich {
+            Rich::Runs(length) => VECTOR_AXES.min(*length),
+            Rich::Pivots(pivots) => pivots.len(),
+        };
+        Self { count: numbers.len() + rich.iter().map(count).sum::<usize>(), numbers, rich }
+    }
+
+    /// Appends the coordinates of a row.
+    #[inline]
+    pub fn project(&self, fields: &Fields, row: &[f64], out: &mut Vec<f64>) {
+        // Clamping brings no two numbers further apart, and keeps their gap below the cap on their cost.
+        out.extend(self.numbers.iter().map(|&place| {
+            let weight = fields.plain[place].weight;
+            if row[place] == MISSING { 0.0 } else { (row[place].clamp(0.0, weight) - weight / 2.0) / GRAINS }
+        }));
+        for ((field, value), plan) in fields.rich_values(row).zip(&self.rich) {
+            match plan {
+                Rich::Runs(length) => project_vector(field, value, *length, out),
+                Rich::Pivots(pivots) => {
+                    let share = GRAINS * pivots.len() as f64;
+                    out.extend(pivots.iter().map(|pivot| (field.cost(value, pivot) - field.weight / 2.0) / share));
+                }
+            }
+        }
+    }
+}
+
+/// Three steps, none of which brings two vectors further apart: onto the ball of half the scale around the center,
+/// onto orthonormal directions, and from the Euclidean norm of `n` coordinates to their L1 norm over √n.
+fn project_vector(field: &Field, value: &[f64], length: usize, out: &mut Vec<f64>) {
+    let (axes, origin) = (VECTOR_AXES.min(length), vec![0.0; length]);
+    let center = match &field.attribute.center {
+        Some(Center::Vector(center)) if center.len() == length => center,
+        _ => &origin,
+    };
+    let reach = if value.len() == length { euclidean(value, center) } else { f64::INFINITY };
+    let scale = field.scale().max(2.0 * reach);
+    out.extend((0..axes).map(|axis| {
+        let run = axis * length / axes..(axis + 1) * length / axes;
+        let spread = ((run.len() * axes) as f64).sqrt();
+        let sum: f64 = if scale.is_finite() { run.map(|at| (value[at] - center[at]) / scale).sum() } else { 0.0 };
+        sum / spread * field.weight / GRAINS
+    }));
+}
+
+/// Values that lie far from each other, each chosen as the furthest from those before it.
+fn spread_out(field: &Field, values: &[&[f64]]) -> Vec<Vec<f64>> {
+    let mut nearest = vec![f64::INFINITY; values.len()];
+    let mut pivots = Vec::new();
+    while let Some(far) = (0..values.len()).max_by(|&a, &b| nearest[a].total_cmp(&nearest[b])) {
+        if pivots.len() == PIVOTS || nearest[far] == 0.0 {
+            break;
+        }
+        nearest.iter_mut().zip(values).for_each(|(gap, value)| *gap = gap.min(field.cost(value, values[far])));
+        pivots.push(values[far].to_vec());
+    }
+    pivots
+}

@@ -1,0 +1,192 @@
+//! The long form of a filter vector.
+//!
+//! Every element has features whose L1 distance is at most the cost of two elements, and which are 0 for the element
+//! that an unmatched one is compared with. A graph's vector is the sum over its elements. By the triangle inequality,
+//! the L1 distance of two such sums is at most the cost of any matching.
+//!
+//! - An axis gives an edge two values, the lesser and the greater of its ends' (source and target if directed); pairing
+//!   those is never dearer than either orientation. Each is spread over bins, as how much of the bin lies between the
+//!   center and the value. The bins' differences add up to the values' difference, but cancel far less in a sum.
+//! - A label gives half its weight to its bucket. Two different labels are then at most the weight apart, and a label
+//!   and a missing one half of it.
+
+use edgematch_graph::{Kind, Side};
+use serde::{Deserialize, Serialize};
+
+use super::axes::Axes;
+use crate::space::{GRAINS, MISSING, Mode, mix};
+use crate::{Encoded, Scope, Space};
+
+/// About how many features the numbers have between them, and how many the labels.
+const NUMBER_FEATURES: usize = 224;
+const LABEL_FEATURES: usize = 320;
+const MAX_BINS: usize = 16;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Features {
+    pub sides: [SideFeatures; 2],
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct SideFeatures {
+    pub axes: Axes,
+    /// For each axis, and each of an element's values on it.
+    bins: Vec<Bins>,
+    pub labels: Vec<Buckets>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Bins {
+    first: usize,
+    /// Where one bin ends and the next begins, in rising order, in units.
+    cuts: Vec<i32>,
+    origin: f64,
+}
+
+/// The features of one label attribute: one for each common label, and some that the others share.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Buckets {
+    /// The attribute's place among the plain fields.
+    pub place: usize,
+    first: usize,
+    /// The common labels' codes, sorted.
+    common: Vec<u32>,
+    shared: usize,
+}
+
+/// A shorter name for a label. Labels that share one are taken for equal, which only lowers a bound.
+#[inline]
+pub(super) fn code(word: f64) -> u32 {
+    mix(word.to_bits()) as u32
+}
+
+/// The sides that count in a space, each with the number of values that an element has on one of its axes.
+fn sides(space: &Space) -> &'static [(Side, usize)] {
+    if space.mode() == Mode::Vertices { &[(Side::Vertex, 1)] } else { &[(Side::Vertex, 2), (Side::Edge, 1)] }
+}
+
+/// The rows that each element of a graph uses on one side; an element with one row names it twice.
+fn uses(graph: &Encoded, side: Side) -> impl Iterator<Item = [usize; 2]> {
+    let rows = move |element: &crate::Element| match side {
+        Side::Vertex => [element.source, element.target].map(usize::from),
+        Side::Edge => [element.kind.into(); 2],
+    };
+    graph.matched().iter().map(rows)
+}
+
+#[inline]
+fn ordered(space: &Space, [source, target]: [f64; 2]) -> [f64; 2] {
+    if source > target && space.mode() == Mode::Undirected { [target, source] } else { [source, target] }
+}
+
+impl Features {
+    pub fn new(space: &Space, sample: &[Encoded]) -> Self {
+        let mut features = Self { sides: Default::default(), count: 0 };
+        let (mut lines, mut labels) = (0, 0);
+        // Rows of the sample, each as often as elements use it, and no more of them than quantiles need.
+        let total: usize = sample.iter().map(|graph| graph.matched().len()).sum();
+        let mut used: [Vec<&[f64]>; 2] = Default::default();
+        for &(side, values) in sides(space) {
+            let fields = space.fields(side);
+            let rows = sample.iter().flat_map(|g| uses(g, side).map(move |rows| rows.map(|row| g.rows(side).get(row))));
+            let wanted = if fields.plain.len() + fields.rich.len() > 16 { 2048 } else { 16_384 };
+            used[side as usize] = rows.step_by(total.div_ceil(wanted).max(1)).flatten().collect();
+            let axes = Axes::new(fields, &used[side as usize]);
+            lines += values * axes.count;
+            labels += fields.plain.iter().filter(|field| field.attribute.kind == Kind::Label).count();
+            features.sides[side as usize].axes = axes;
+        }
+        let bins = (NUMBER_FEATURES / lines.max(1)).clamp(2, MAX_BINS);
+        for &(side, values) in sides(space) {
+            features.add_bins(space, side, values, &used[side as usize], bins);
+            features.add_buckets(space, side, &used[side as usize], LABEL_FEATURES / labels.clamp(1, 64));
+        }
+        features
+    }
+
+    fn add_bins(&mut self, space: &Space, side: Side, values: usize, used: &[&[f64]], bins: usize) {
+        let (fields, own) = (space.fields(side), &mut self.sides[side as usize]);
+        let (mut points, mut center, axes) = (Vec::new(), Vec::new(), own.axes.count);
+        used.iter().for_each(|row| own.axes.project(fields, row, &mut points));
+        own.axes.project(fields, &fields.center, &mut center);
+        for (axis, value) in (0..axes).flat_map(|axis| (0..values).map(move |value| (axis, value))) {
+            let pairs = points.chunks_exact(2 * axes).map(|pair| ordered(space, [pair[axis], pair[axes + axis]]));
+            let mut seen: Vec<i32> = pairs.map(|pair| pair[value].round() as i32).collect();
+            seen.sort_unstable();
+            let mut cuts: Vec<i32> = (1..bins).filter_map(|cut| seen.get(cut * seen.len() / bins).copied()).collect();
+            cuts.dedup();
+            cuts.retain(|cut| Some(cut) != seen.first() && Some(cut) != seen.last());
+            let first = self.count;
+            self.count += cuts.len() + 1;
+            own.bins.push(Bins { first, cuts, origin: if space.is_centered() { center[axis] } else { 0.0 } });
+        }
+    }
+
+    fn add_buckets(&mut self, space: &Space, side: Side, used: &[&[f64]], budget: usize) {
+        let fields = space.fields(side).plain(Scope::All).iter().enumerate();
+        for (place, _) in fields.filter(|(_, field)| field.attribute.kind == Kind::Label) {
+            let mut codes: Vec<u32> =
+                used.iter().filter(|row| row[place] != MISSING).map(|row| code(row[place])).collect();
+            codes.sort_unstable();
+            let mut counted: Vec<_> = codes.chunk_by(u32::eq).map(|run| (usize::MAX - run.len(), run[0])).collect();
+            counted.sort_unstable();
+            let mut common: Vec<u32> = counted.iter().take(budget * 2).map(|&(_, code)| code).collect();
+            common.sort_unstable();
+            let (first, shared) = (self.count, (counted.len() / 4).clamp(2, budget / 2));
+            self.count += common.len() + shared;
+            self.sides[side as usize].labels.push(Buckets { place, first, common, shared });
+        }
+    }
+
+    /// Calls `add` with features of a graph and amounts, whose sums are its vector.
+    #[inline]
+    pub fn each(&self, space: &Space, graph: &Encoded, mut add: impl FnMut(usize, f64)) {
+        let (mut points, mut counts) = (Vec::new(), Vec::new());
+        for &(side, values) in sides(space) {
+            let (fields, rows, own) = (space.fields(side), graph.rows(side), &self.sides[side as usize]);
+            points.clear();
+            rows.iter().for_each(|row| own.axes.project(fields, row, &mut points));
+            for (axis, bins) in own.bins.chunks_exact(values).enumerate() {
+                let mut tallies = [[(0.0, 0.0); MAX_BINS]; 2];
+                for ends in uses(graph, side) {
+                    let pair = ordered(space, ends.map(|row| points[row * own.axes.count + axis]));
+                    for ((bins, tally), value) in bins.iter().zip(&mut tallies).zip(pair) {
+                        let (count, sum) = &mut tally[bins.cuts.iter().filter(|&&cut| f64::from(cut) < value).count()];
+                        (*count, *sum) = (*count + 1.0, *sum + value);
+                    }
+                }
+                bins.iter().zip(&tallies).for_each(|(bins, tally)| bins.spread(tally, graph.matched().len(), &mut add));
+            }
+            if own.labels.is_empty() {
+                continue;
+            }
+            counts.clear();
+            counts.resize(rows.len(), 0.0);
+            uses(graph, side).for_each(|ends| ends[..values].iter().for_each(|&row| counts[row] += 1.0));
+            for buckets in &own.labels {
+                let half = fields.plain[buckets.place].weight / 2.0 / GRAINS;
+                for (row, count) in rows.iter().zip(&counts).filter(|(row, _)| row[buckets.place] != MISSING) {
+                    let code = code(row[buckets.place]);
+                    let shared = |_| buckets.common.len() + code as usize % buckets.shared;
+                    add(buckets.first + buckets.common.binary_search(&code).unwrap_or_else(shared), count * half);
+                }
+            }
+        }
+    }
+}
+
+impl Bins {
+    /// From the number and the sum of the values in each bin, to the sum of all values clamped to each bin.
+    #[inline]
+    fn spread(&self, tally: &[(f64, f64)], total: usize, add: &mut impl FnMut(usize, f64)) {
+        let (total, mut below) = (total as f64, 0.0);
+        let cut = |at: usize| self.cuts.get(at).map(|&cut| f64::from(cut));
+        for (bin, &(count, sum)) in tally.iter().enumerate().take(self.cuts.len() + 1) {
+            let (low, high) = (cut(bin.wrapping_sub(1)).unwrap_or(-1e12), cut(bin).unwrap_or(1e12));
+            let clamped = below * low + sum + (total - below - count) * high;
+            add(self.first + bin, clamped - total * self.origin.clamp(low, high));
+            below += count;
+        }
+    }
+}

@@ -1,0 +1,345 @@
+//! A bound from the whole cost matrix at one byte a cell, many times cheaper than the exact matrix.
+//!
+//! Every cell is rounded down, and saturates. Numbers `u` for the rows and `v` for the columns with `u + v` at most
+//! each cell add up to a bound on any assignment; the screen takes the least of each column, and then of each row.
+//! The query's elements are the columns, so all that depends on them is prepared once.
+
+use edgematch_graph::Side;
+use fearless_simd::{Level, Simd, dispatch, i16x16, prelude::*, u8x32};
+
+use super::{Filter, coarse_step};
+use crate::space::Mode;
+use crate::{Encoded, Space};
+
+/// The most elements or vertices on either side. Beyond it, building the exact matrix costs little beside solving it.
+const MOST: usize = 256;
+
+/// Some coarse rows of a table.
+#[derive(Clone, Copy)]
+pub struct CoarseRows<'a> {
+    /// Rows as [`Filter::coarsen`] writes them.
+    pub table: &'a [i16],
+    /// Which of them; `None` for all, in order.
+    pub chosen: Option<&'a [u16]>,
+}
+
+/// Coarse rows of the query, sixteen side by side.
+struct Lanes {
+    axes: usize,
+    weights: Vec<i16>,
+    /// For each block: the coordinates, then each label's code and cap, then the rounding error.
+    vectors: Vec<[i16; 16]>,
+}
+
+/// Bounds the distance of one query to many graphs.
+pub struct Screen {
+    mode: Mode,
+    count: usize,
+    step: f64,
+    toll: f64,
+    level: Level,
+    vertices: Lanes,
+    /// The kind of each element. `None` if edges have no cost of their own.
+    kinds: Option<Lanes>,
+    /// For each block of vertices, for sources and then targets, for 32 columns: which vertex of the block a column
+    /// has, and whether it has one.
+    picks: Vec<[[u8; 32]; 2]>,
+    /// What each column pays, besides the toll, for having no partner.
+    alone: Vec<i16>,
+    /// All bits set in the lanes past the last column.
+    padding: Vec<[u8; 32]>,
+    work: Work,
+}
+
+struct Work {
+    ends: Vec<[u8; 32]>,
+    kinds: Vec<[u8; 32]>,
+    cells: Vec<[u8; 32]>,
+    alone: [[i16; MOST]; 2],
+    spare: [i16; MOST],
+}
+
+impl Lanes {
+    fn new<'a>(
+        filter: &Filter,
+        space: &Space,
+        side: Side,
+        rows: impl Iterator<Item = &'a [i16]>,
+        blocks: usize,
+    ) -> Self {
+        let weights: Vec<i16> = filter.label_weights(space, side).collect();
+        let axes = filter.coarse_width(side) - weights.len() - 2;
+        let stride = axes + 2 * weights.len() + 1;
+        let mut vectors = vec![[0; 16]; blocks * stride];
+        for (lane, row) in rows.enumerate() {
+            let labels = row[axes..].iter().zip(&weights).flat_map(|(&code, &weight)| [code, cap(code, weight)]);
+            let words = row[..axes].iter().copied().chain(labels).chain([row[axes + weights.len()]]);
+            vectors[lane / 16 * stride..].iter_mut().zip(words).for_each(|(vector, word)| vector[lane % 16] = word);
+        }
+        Self { axes, weights, vectors }
+    }
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.axes + self.weights.len() + 2
+    }
+
+    #[inline(always)]
+    fn blocks(&self) -> std::slice::ChunksExact<'_, [i16; 16]> {
+        self.vectors.chunks_exact(self.axes + 2 * self.weights.len() + 1)
+    }
+
+    /// A lower bound on the cost of `row` against each row of a block.
+    #[inline(always)]
+    fn costs<S: Simd>(&self, simd: S, block: &[[i16; 16]], row: &[i16]) -> i16x16<S> {
+        let ((points, block), (point, row)) = (block.split_at(self.axes), row.split_at(self.axes));
+        let labels = self.weights.len();
+        let mut sum = i16x16::splat(simd, -row[labels]) - i16x16::load_array_ref(simd, &block[2 * labels]);
+        for (lanes, &value) in points.iter().zip(point) {
+            sum += (i16x16::load_array_ref(simd, lanes) - value).abs();
+        }
+        for (([codes, caps], &code), &weight) in block.as_chunks::<2>().0.iter().zip(row).zip(&self.weights) {
+            let cost = i16x16::load_array_ref(simd, caps).min(cap(code, weight));
+            sum += i16x16::load_array_ref(simd, codes).simd_eq(code).select(i16x16::splat(simd, 0), cost);
+        }
+        sum.max(0)
+    }
+}
+
+#[inline(always)]
+fn cap(code: i16, weight: i16) -> i16 {
+    weight >> u32::from(code == 0)
+}
+
+impl<'a> CoarseRows<'a> {
+    #[inline(always)]
+    fn len(&self, width: usize) -> usize {
+        self.chosen.map_or(self.table.len() / width, <[u16]>::len)
+    }
+
+    /// The chosen row at this place, where rows have `width` words.
+    #[inline(always)]
+    pub fn get(&self, row: usize, width: usize) -> &'a [i16] {
+        &self.table[self.chosen.map_or(row, |chosen| chosen[row].into()) * width..][..width]
+    }
+}
+
+impl Screen {
+    /// Prepares for a query. `None` if it is empty, or too large to gain from a screen.
+    pub fn new(filter: &Filter, space: &Space, query: &Encoded) -> Option<Self> {
+        let elements = query.matched();
+        if elements.is_empty() || elements.len().max(query.vertices.len()) > MOST {
+            return None;
+        }
+        let chunks = [1, 2, 3, 4, 6, 8].into_iter().find(|chunks| 32 * chunks >= elements.len())?;
+        let [vertices, kinds] = Side::BOTH.map(|side| {
+            let mut rows = Vec::new();
+            query.rows(side).iter().for_each(|row| filter.coarsen(space, side, row, &mut rows));
+            (rows, filter.coarse_width(side))
+        });
+        fn row((rows, width): &(Vec<i16>, usize), row: u16) -> &[i16] {
+            &rows[usize::from(row) * width..][..*width]
+        }
+        let (mode, blocks) = (space.mode(), query.vertices.len().div_ceil(16));
+        let (mut picks, mut padding) = (vec![[[0; 32]; 2]; blocks * 2 * chunks], vec![[u8::MAX; 32]; chunks]);
+        let mut alone = vec![0; 32 * chunks];
+        for (column, element) in elements.iter().enumerate() {
+            let (chunk, lane) = (column / 32, column % 32);
+            for (end, vertex) in [element.source, element.target].map(usize::from).into_iter().enumerate() {
+                let [index, mask] = &mut picks[(vertex / 16 * 2 + end) * chunks + chunk];
+                (index[lane], mask[lane]) = (vertex as u8 % 16, u8::MAX);
+            }
+            padding[chunk][lane] = 0;
+            let parts = [row(&vertices, element.source), row(&vertices, element.target), row(&kinds, element.kind)];
+            alone[column] =
+                parts[..if mode == Mode::Vertices { 1 } else { 3 }].iter().map(|row| row[row.len() - 1]).sum();
+        }
+        let own = elements.iter().map(|element| row(&kinds, element.kind));
+        Some(Self {
+            mode,
+            count: elements.len(),
+            step: coarse_step(space),
+            toll: space.toll().into(),
+            level: Level::new(),
+            vertices: Lanes::new(filter, space, Side::Vertex, vertices.0.chunks_exact(vertices.1), blocks),
+            kinds: (kinds.1 > 2).then(|| Lanes::new(filter, space, Side::Edge, own, 2 * chunks)),
+            picks,
+            alone,
+            padding,
+            work: Work { ends: vec![], kinds: vec![], cells: vec![], alone: [[0; MOST]; 2], spare: [0; MOST] },
+        })
+    }
+
+    /// A lower bound, in units, for the graph with these rows and these elements (source, target, kind).
+    ///
+    /// `expected` is a rough idea of the distance, by which the bytes are scaled. It affects only how tight the bound is.
+    pub fn bound(&mut self, rows: [CoarseRows<'_>; 2], elements: &[[u8; 3]], expected: f64) -> f64 {
+        if elements.is_empty() || elements.len() > MOST {
+            return 0.0;
+        }
+        let tolls = elements.len().abs_diff(self.count) as f64 * self.toll;
+        let typical = (expected - tolls) / (self.step * elements.len().max(self.count) as f64);
+        // The typical cost of a pair becomes 24 to 48 of the 255 that a cell can hold.
+        let shift = (typical as u32 / 24).max(1).ilog2().min(7);
+        let steps = dispatch!(self.level, simd => match self.padding.len() {
+            1 => self.reduce::<_, 1>(simd, rows, elements, shift),
+            2 => self.reduce::<_, 2>(simd, rows, elements, shift),
+            3 => self.reduce::<_, 3>(simd, rows, elements, shift),
+            4 => self.reduce::<_, 4>(simd, rows, elements, shift),
+            6 => self.reduce::<_, 6>(simd, rows, elements, shift),
+            _ => self.reduce::<_, 8>(simd, rows, elements, shift),
+        });
+        tolls + f64::from(steps) * f64::from(1 << shift) * self.step
+    }
+
+    /// Fills `ends` with each vertex's costs against the columns' sources and targets, and `kinds` likewise.
+    #[inline(always)]
+    fn lines<S: Simd, const CHUNKS: usize>(&mut self, simd: S, [vertices, kinds]: [CoarseRows<'_>; 2], shift: u32) {
+        let (work, width) = (&mut self.work, self.vertices.width());
+        let lines = room::<CHUNKS>(&mut work.ends, 2 * vertices.len(width)).as_chunks_mut::<2>().0;
+        for (vertex, (line, alone)) in lines.iter_mut().zip(&mut work.alone[0]).enumerate() {
+            let row = vertices.get(vertex, width);
+            *alone = row[width - 1];
+            let mut ends = [[u8x32::splat(simd, 0); CHUNKS]; 2];
+            let picks = self.picks.as_chunks::<CHUNKS>().0.as_chunks::<2>().0;
+            for (block, picks) in self.vertices.blocks().zip(picks) {
+                let costs = (self.vertices.costs(simd, block, row) >> shift).cast_unsigned();
+                let costs = simd.saturating_narrow_u16x16(costs, costs);
+                for (end, [index, mask]) in ends.as_flattened_mut().iter_mut().zip(picks.as_flattened()) {
+                    *end |= costs.swizzle_dyn_within_blocks(load(simd, index)) & load(simd, mask);
+                }
+            }
+            for (cells, end) in line.as_flattened_mut().iter_mut().zip(ends.as_flattened()) {
+                end.store_array(cells);
+            }
+        }
+        let count = kinds.len(self.kinds.as_ref().map_or(2, Lanes::width));
+        let lines = room::<CHUNKS>(&mut work.kinds, count);
+        for (kind, (line, alone)) in lines.iter_mut().zip(&mut work.alone[1]).enumerate() {
+            // The padding rides along, so that no row takes a lane past the last column for its least.
+            line.copy_from_slice(&self.padding);
+            let Some(lanes) = &self.kinds else { continue };
+            let (row, mut blocks) = (kinds.get(kind, lanes.width()), lanes.blocks());
+            *alone = row[row.len() - 1];
+            for cells in line {
+                let (Some(low), Some(high)) = (blocks.next(), blocks.next()) else { break };
+                let low = (lanes.costs(simd, low, row) >> shift).cast_unsigned();
+                let high = (lanes.costs(simd, high, row) >> shift).cast_unsigned();
+                (simd.saturating_narrow_u16x16(low, high) | load(simd, cells)).store_array(cells);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn reduce<S: Simd, const CHUNKS: usize>(
+        &mut self,
+        simd: S,
+        rows: [CoarseRows<'_>; 2],
+        elements: &[[u8; 3]],
+        shift: u32,
+    ) -> i32 {
+        self.lines::<S, CHUNKS>(simd, rows, shift);
+        let Work { ends, kinds, cells, alone, spare } = &mut self.work;
+        let (ends, kinds) = (ends.as_chunks::<CHUNKS>().0.as_chunks::<2>().0, kinds.as_chunks::<CHUNKS>().0);
+        let cells = room::<CHUNKS>(cells, elements.len());
+        let mut least = [u8x32::splat(simd, u8::MAX); CHUNKS];
+        for (cells, &[source, target, kind]) in cells.iter_mut().zip(elements) {
+            let (source, target, kind) =
+                (&ends[usize::from(source)], &ends[usize::from(target)], &kinds[usize::from(kind)]);
+            for chunk in 0..CHUNKS {
+                let mut cost = load(simd, &source[0][chunk]);
+                if self.mode != Mode::Vertices {
+                    cost = cost.saturating_add(load(simd, &target[1][chunk]));
+                }
+                if self.mode == Mode::Undirected {
+                    cost = cost.min(load(simd, &source[1][chunk]).saturating_add(load(simd, &target[0][chunk])));
+                }
+                cost = cost.saturating_add(load(simd, &kind[chunk]));
+                cost.store_array(&mut cells[chunk]);
+                least[chunk] = least[chunk].min(cost);
+            }
+        }
+
+        // A column's number is `taken - given`. The padding's is 0, so that its cells stay at 255.
+        let (mut taken, mut given) = ([[0; 32]; CHUNKS], [[0; 32]; CHUNKS]);
+        let mut total = 0;
+        for ((taken, least), padding) in taken.iter_mut().zip(least).zip(&self.padding) {
+            let least = least & !load(simd, padding);
+            least.store_array(taken);
+            total += i32::from(least.pairwise_widening_add().reduce_sum());
+        }
+        if self.count > elements.len() {
+            let columns = taken.as_flattened().iter().zip(&self.alone);
+            spare
+                .iter_mut()
+                .zip(columns)
+                .for_each(|(spare, (&least, alone))| *spare = (alone >> shift) - i16::from(least));
+            let (level, gain) = leave_out(simd, spare, self.count, self.count - elements.len());
+            total += gain;
+            // The empty rows cap the columns' numbers, which leaves more for the real rows. The lanes past the last
+            // column are not capped, as their spare cost is the greatest possible.
+            for ((taken, given), spare) in
+                taken.as_flattened_mut().iter_mut().zip(given.as_flattened_mut()).zip(&*spare)
+            {
+                let number = i16::from(*taken) + spare.saturating_sub(level).min(0);
+                (*taken, *given) = (number.max(0) as u8, (-number).clamp(0, 255) as u8);
+            }
+        }
+        for (cells, spare) in cells.iter().zip(spare.iter_mut()) {
+            let mut least = u8x32::splat(simd, u8::MAX);
+            for chunk in 0..CHUNKS {
+                let rest = load(simd, &cells[chunk]).saturating_sub(load(simd, &taken[chunk]));
+                least = least.min(rest.saturating_add(load(simd, &given[chunk])));
+            }
+            *spare = least.to_array().into_iter().fold(u8::MAX, u8::min).into();
+            total += i32::from(*spare);
+        }
+        if elements.len() > self.count {
+            let ends = i16::from(self.mode != Mode::Vertices);
+            for (spare, element) in spare.iter_mut().zip(elements) {
+                let [source, target, kind] = element.map(usize::from);
+                *spare = ((alone[0][source] + ends * alone[0][target] + alone[1][kind]) >> shift) - *spare;
+            }
+            total += leave_out(simd, spare, elements.len(), elements.len() - self.count).1;
+        }
+        total
+    }
+}
+
+/// `gap` of the first `count` elements stay unmatched, and each of those then pays its spare cost on top of its number.
+///
+/// For any level, `gap * level` plus the shortfall of all spare costs below it is at most the sum of the `gap` least of
+/// them. Returns a level at which it is that sum, and the sum.
+#[inline(always)]
+fn leave_out<S: Simd>(simd: S, spare: &mut [i16; MOST], count: usize, gap: usize) -> (i16, i32) {
+    let lanes: [i16; 16] = std::array::from_fn(|lane| lane as i16);
+    let blocks = &mut spare.as_chunks_mut::<16>().0[..count.next_multiple_of(32) / 16];
+    for (first, block) in (0i16..).step_by(16).zip(blocks.iter_mut()) {
+        let used = (i16x16::load_array_ref(simd, &lanes) + first).simd_lt(count as i16);
+        used.select(i16x16::load_array_ref(simd, block), i16x16::splat(simd, i16::MAX)).store_array(block);
+    }
+    let (mut level, mut stride) = (-256, 256);
+    while stride > 0 {
+        let mut below = 0;
+        for block in blocks.iter() {
+            below += i16x16::load_array_ref(simd, block).simd_lt(level + stride).to_bitmask().count_ones() as usize;
+        }
+        level += if below < gap { stride } else { 0 };
+        stride >>= u32::from(below >= gap || stride < 256 || level >= 16_384);
+    }
+    let shortfall: i32 = blocks.as_flattened().iter().map(|spare| i32::from(spare.saturating_sub(level).min(0))).sum();
+    (level, gap as i32 * i32::from(level) + shortfall)
+}
+
+#[inline(always)]
+fn room<const CHUNKS: usize>(cells: &mut Vec<[u8; 32]>, lines: usize) -> &mut [[[u8; 32]; CHUNKS]] {
+    if cells.len() < lines * CHUNKS {
+        cells.resize(lines * CHUNKS, [0; 32]);
+    }
+    &mut cells.as_chunks_mut().0[..lines]
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, cells: &[u8; 32]) -> u8x32<S> {
+    u8x32::load_array_ref(simd, cells)
+}

@@ -1,0 +1,172 @@
+//! Building an index, in two passes over the records: one to sketch the graphs, and one to write them in leaf order.
+//! Only the sketches are held in between.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use edgematch_distance::{Encoded, Filter, Matcher, Outcome, Space};
+use edgematch_graph::Side;
+use edgematch_mtree::{LEAF, Layout, Sketches};
+use edgematch_pages::Writer;
+use rayon::prelude::*;
+
+use super::shared::Dictionary;
+use super::{FILTER, GRAPHS, Index, STARTS, TREE, packed};
+use crate::store::Records;
+use crate::{Control, Error, Result};
+
+/// Graphs with more elements stay out of the radii: a distance would cost more than it could ever save.
+const MOST_MEASURED: usize = 400;
+/// The filter is fitted to no more bytes of records than this.
+const SAMPLE_BYTES: usize = 8 << 20;
+/// About how many bytes of records are worked on between two writes.
+const ROUND_BYTES: usize = 4 << 20;
+
+struct Builder<'a> {
+    space: &'a Space,
+    records: &'a Records,
+    control: &'a Control,
+}
+
+/// The graphs of one leaf.
+#[derive(Default)]
+struct PackedLeaf {
+    words: Vec<u64>,
+    ends: Vec<usize>,
+    to_router: Vec<f64>,
+}
+
+impl Index {
+    /// Writes the index of these records. Without `trees` it computes no distance, and leaves the radii unknown.
+    pub(crate) fn write(
+        space: &Arc<Space>,
+        records: &Records,
+        trees: bool,
+        out: &mut Writer,
+        control: &Control,
+    ) -> Result<()> {
+        let builder = Builder { space, records, control };
+        let filter = builder.fit_filter()?;
+        let (sketches, shared) = builder.sketch(&filter)?;
+        let layout = Layout::new(sketches);
+
+        let json = serde_json::to_vec(&filter).map_err(|cause| Error::argument("filter", cause.to_string()))?;
+        out.section(FILTER, &json)?;
+        let shared = shared.each_ref().map(|dictionary| dictionary.as_ref().filter(|dictionary| dictionary.pays()));
+        for (side, dictionary) in Side::BOTH.into_iter().zip(shared) {
+            dictionary.map(|dictionary| dictionary.write(space, &filter, side, out)).transpose()?;
+        }
+
+        let (mut starts, mut to_router) = (vec![0u64], Vec::with_capacity(records.len()));
+        out.begin(GRAPHS)?;
+        for leaves in rounds(layout.leaves(), builder.round() / LEAF) {
+            let pack =
+                |matcher: &mut _, leaf| builder.pack(&filter, shared, layout.leaf(leaf), trees.then_some(matcher));
+            for leaf in leaves.into_par_iter().map_init(Matcher::default, pack).collect::<Result<Vec<_>>>()? {
+                let first = starts[starts.len() - 1];
+                starts.extend((0..LEAF).map(|slot| first + *leaf.ends.get(slot).unwrap_or(&leaf.words.len()) as u64));
+                to_router.extend(leaf.to_router);
+                out.write(&leaf.words)?;
+            }
+            control.report("indexing", to_router.len() as u64, records.len() as u64);
+        }
+        out.section(STARTS, &starts)?;
+        layout.write(out, TREE, &to_router, |a, b| match trees {
+            true => builder.measure(&mut Matcher::default(), &builder.encode(a)?, &builder.encode(b)?),
+            false => Ok(f64::NAN),
+        })
+    }
+}
+
+fn rounds(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..count).step_by(size).map(move |start| start..count.min(start + size))
+}
+
+impl Builder<'_> {
+    fn encode(&self, position: u32) -> Result<Encoded> {
+        self.control.check()?;
+        Ok(self.space.encode(&self.records.graph(position)?)?)
+    }
+
+    fn mean_size(&self) -> usize {
+        self.records.size() / self.records.len().max(1) + 1
+    }
+
+    /// How many graphs make one round.
+    fn round(&self) -> usize {
+        (ROUND_BYTES / self.mean_size()).max(LEAF * rayon::current_num_threads())
+    }
+
+    fn fit_filter(&self) -> Result<Filter> {
+        let count = self.records.len().min(Filter::SAMPLE).min(SAMPLE_BYTES / self.mean_size() + 8);
+        let sample = (0..count).into_par_iter().map(|at| self.encode((at * self.records.len() / count) as u32));
+        Ok(Filter::fit(self.space, &sample.collect::<Result<Vec<_>>>()?))
+    }
+
+    /// Every graph's sketch, and for each side its distinct rows if they are few.
+    fn sketch(&self, filter: &Filter) -> Result<(Sketches, [Option<Dictionary>; 2])> {
+        let mut sketches = Sketches::with_capacity(filter.shape(self.space), self.records.len());
+        let mut shared = [(); 2].map(|()| Some(Dictionary::default()));
+        let round = self.round();
+        for positions in rounds(self.records.len(), round) {
+            let done = positions.end as u64;
+            let parts = positions.into_par_iter().chunks((round / 32).clamp(1, 256)).map(|positions| {
+                let mut own = shared.each_ref().map(|wanted| wanted.as_ref().map(|_| Dictionary::default()));
+                let mut sketches = Vec::with_capacity(positions.len());
+                for position in positions {
+                    let graph = self.encode(position as u32)?;
+                    sketches.push(filter.sketch(self.space, &graph));
+                    for (side, own) in Side::BOTH.into_iter().zip(&mut own) {
+                        *own = own.take().and_then(|own| own.add(graph.rows(side)));
+                    }
+                }
+                Ok((sketches, own))
+            });
+            for (part, own) in parts.collect::<Result<Vec<_>>>()? {
+                part.iter().for_each(|sketch| sketches.push(sketch));
+                for (shared, own) in shared.iter_mut().zip(own) {
+                    *shared = shared.take().zip(own).and_then(|(shared, own)| shared.merge(&own));
+                }
+            }
+            self.control.report("sketching", done, self.records.len() as u64);
+        }
+        Ok((sketches, shared))
+    }
+
+    fn pack(
+        &self,
+        filter: &Filter,
+        shared: [Option<&Dictionary>; 2],
+        positions: &[u32],
+        mut matcher: Option<&mut Matcher>,
+    ) -> Result<PackedLeaf> {
+        let (mut leaf, mut router) = (PackedLeaf::default(), None);
+        for &position in positions {
+            let graph = self.encode(position)?;
+            packed::pack(self.space, filter, shared, &graph, &mut leaf.words);
+            leaf.ends.push(leaf.words.len());
+            leaf.to_router.push(match (&router, &mut matcher) {
+                (None, _) => 0.0,
+                (Some(router), Some(matcher)) => self.measure(matcher, router, &graph)?,
+                (Some(_), None) => f64::NAN,
+            });
+            router.get_or_insert(graph);
+        }
+        Ok(leaf)
+    }
+
+    fn measure(&self, matcher: &mut Matcher, a: &Encoded, b: &Encoded) -> Result<f64> {
+        if a.matched().len().max(b.matched().len()) > MOST_MEASURED {
+            return Ok(f64::NAN);
+        }
+        units(matcher.distance(self.space, a, b, i64::MAX, self.control.flag()))
+    }
+}
+
+/// The distance that a solve without a limit has found.
+pub(crate) fn units(outcome: Outcome) -> Result<f64> {
+    match outcome {
+        Outcome::Optimal(units) | Outcome::Exceeds(units) => Ok(units as f64),
+        Outcome::Cancelled => Err(Error::Cancelled),
+    }
+}

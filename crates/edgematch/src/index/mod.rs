@@ -1,0 +1,134 @@
+//! A segment's index file: its graphs as the schema sees them, in the order of the M-tree's leaves, and that tree.
+//!
+//! An *object* of the tree is a position in the segment's records; a *slot* is a place in the tree's leaves.
+
+mod build;
+mod check;
+mod packed;
+mod shared;
+
+use std::sync::{Arc, OnceLock};
+
+use edgematch_distance::{CoarseRows, Encoded, Filter, PaperVector, Space};
+use edgematch_graph::Side;
+use edgematch_mtree::Tree;
+use edgematch_pages::{Reader, Section};
+
+use crate::Result;
+pub(crate) use build::units;
+pub(crate) use packed::Packed;
+use shared::SharedRows;
+
+const FILTER: &str = "filter";
+const GRAPHS: &str = "graphs";
+const STARTS: &str = "starts";
+const TREE: &str = "tree";
+
+pub(crate) struct Index {
+    space: Arc<Space>,
+    filter: Filter,
+    tree: Tree,
+    graphs: Section,
+    /// Where each slot's packed graph starts, in words of eight bytes, and where the last ends.
+    starts: Section,
+    /// For each side, the table of its distinct rows, unless every graph holds its own.
+    shared: [Option<SharedRows>; 2],
+    /// For each side, the words that a packed graph has for each row ahead of its exact rows.
+    row_words: [usize; 2],
+    paper: OnceLock<Vec<(u32, u32, PaperVector)>>,
+}
+
+impl Index {
+    pub(crate) fn open(space: &Arc<Space>, file: &Reader) -> Result<Self> {
+        let section = file.section(FILTER)?;
+        let filter: Filter = serde_json::from_slice(section.all()?).map_err(|why| section.damaged(&why.to_string()))?;
+        let shared = [SharedRows::open(file, Side::Vertex)?, SharedRows::open(file, Side::Edge)?];
+        Ok(Self {
+            space: space.clone(),
+            row_words: Side::BOTH
+                .map(|side| if shared[side as usize].is_some() { 1 } else { filter.coarse_width(side) }),
+            filter,
+            tree: Tree::open(file, TREE)?,
+            graphs: file.section(GRAPHS)?,
+            starts: file.section(STARTS)?,
+            shared,
+            paper: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// The slot and the position of every graph, deleted or not.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Result<(u32, u32)>> + '_ {
+        (0..self.tree.leaves()).flat_map(|leaf| {
+            let (slots, error) = match self.tree.leaf(leaf) {
+                Ok(slots) => (Some(slots), None),
+                Err(error) => (None, Some(Err(error.into()))),
+            };
+            slots.into_iter().flatten().map(Ok).chain(error)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn packed(&self, slot: u32) -> Result<Packed<'_>> {
+        let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
+        let words = self.graphs.get(range[0] as usize..range[1] as usize)?;
+        Ok(Packed::read(words, self.row_words).ok_or_else(|| self.graphs.damaged("a graph is cut short"))?)
+    }
+
+    /// The rows of a graph as the screen reads them.
+    #[inline]
+    pub(crate) fn coarse_rows<'a>(&'a self, packed: &Packed<'a>) -> Result<[CoarseRows<'a>; 2]> {
+        let side = |side: usize| -> Result<_> {
+            Ok(match &self.shared[side] {
+                Some(shared) => CoarseRows { table: shared.coarse()?, chosen: Some(packed.rows[side]) },
+                None => CoarseRows { table: bytemuck::cast_slice(packed.rows[side]), chosen: None },
+            })
+        };
+        Ok([side(0)?, side(1)?])
+    }
+
+    /// Copies a graph out, into memory that can be used again.
+    pub(crate) fn unpack(&self, slot: u32, graph: &mut Encoded) -> Result<()> {
+        let packed = self.packed(slot)?;
+        packed.elements_into(&self.space, graph);
+        let mut exact = packed.exact;
+        for (side, rows) in Side::BOTH.into_iter().zip([&mut graph.vertices, &mut graph.kinds]) {
+            rows.clear();
+            match &self.shared[side as usize] {
+                Some(shared) => shared.copy(packed.rows[side as usize], rows)?,
+                None => (0..packed.counts[side as usize]).for_each(|_| {
+                    let row;
+                    (row, exact) = exact.split_at(self.space.fields(side).row_length(exact));
+                    rows.push(row);
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn encoded(&self, slot: u32) -> Result<Encoded> {
+        let mut graph = Encoded::default();
+        self.unpack(slot, &mut graph)?;
+        Ok(graph)
+    }
+
+    /// Each graph's slot, position and vector under the paper's filter, computed on first use.
+    pub(crate) fn paper_vectors(&self) -> Result<&[(u32, u32, PaperVector)]> {
+        if let Some(vectors) = self.paper.get() {
+            return Ok(vectors);
+        }
+        let mut vectors = Vec::new();
+        for found in self.slots() {
+            let (slot, position) = found?;
+            vectors.extend(PaperVector::new(&self.space, &self.encoded(slot)?).map(|vector| (slot, position, vector)));
+        }
+        Ok(self.paper.get_or_init(|| vectors))
+    }
+}

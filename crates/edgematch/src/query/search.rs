@@ -1,0 +1,158 @@
+//! Nearest neighbors, range search and lazy rankings.
+
+use std::time::Instant;
+
+use edgematch_graph::Graph;
+use edgematch_mtree::Goal;
+use rayon::prelude::*;
+
+use super::hit::Stored;
+use super::methods::Cursor;
+use super::refine::Refiner;
+use crate::{Control, Error, Hit, Hits, Method, Result, Snapshot, Stats};
+
+/// A search that is being set up, for one query (`&Graph`) or a batch (`&[Graph]`).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Search<'a, Q> {
+    snapshot: &'a Snapshot,
+    query: Q,
+    method: Method,
+    control: Control,
+}
+
+impl Snapshot {
+    /// Searches for the graphs nearest to `query`.
+    pub fn search<'a>(&'a self, query: &'a Graph) -> Search<'a, &'a Graph> {
+        Search::new(self, query)
+    }
+
+    /// Searches for each of many queries, on all threads of the pool. The answers are in the queries' order.
+    pub fn search_batch<'a>(&'a self, queries: &'a [Graph]) -> Search<'a, &'a [Graph]> {
+        Search::new(self, queries)
+    }
+}
+
+impl<'a, Q> Search<'a, Q> {
+    fn new(snapshot: &'a Snapshot, query: Q) -> Self {
+        Self { snapshot, query, method: Method::default(), control: Control::new() }
+    }
+
+    /// Chooses the method. It changes the time that a search takes, and never its hits.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Lets the search be cancelled, and a batch report its progress.
+    pub fn control(self, control: &Control) -> Self {
+        Self { control: control.clone(), ..self }
+    }
+
+    fn start(&self, query: &Graph, goal: Goal) -> Result<Ranking> {
+        if goal.radius.is_nan() || goal.radius < 0.0 {
+            return Err(Error::argument("radius", format!("{} is not a number from 0 up", goal.radius)));
+        }
+        let space = self.snapshot.space();
+        let mut refiner = Refiner::new(self.snapshot, space.encode_query(query)?, &self.control);
+        let cursor =
+            Cursor::new(&mut refiner, self.method, Goal { radius: (goal.radius / space.unit()).floor(), ..goal })?;
+        Ok(Ranking { refiner, cursor, failed: false })
+    }
+
+    fn answer(&self, query: &Graph, goal: Goal) -> Result<Hits> {
+        let started = Instant::now();
+        let mut ranking = self.start(query, goal)?;
+        let hits = ranking.by_ref().collect::<Result<_>>()?;
+        Ok(Hits { hits, stats: Stats { elapsed: started.elapsed(), ..ranking.stats() } })
+    }
+}
+
+impl Search<'_, &Graph> {
+    /// The `k` nearest graphs, or all if there are fewer.
+    pub fn nearest(&self, k: usize) -> Result<Hits> {
+        self.answer(self.query, Goal::nearest(k))
+    }
+
+    /// Every graph at a distance of at most `radius`.
+    pub fn within(&self, radius: f64) -> Result<Hits> {
+        self.answer(self.query, Goal::within(radius))
+    }
+
+    /// All graphs, nearest first, each found only when it is asked for.
+    pub fn ranking(&self) -> Result<Ranking> {
+        self.start(self.query, Goal::ALL)
+    }
+}
+
+impl Search<'_, &[Graph]> {
+    /// The `k` nearest graphs of each query.
+    pub fn nearest(&self, k: usize) -> Result<Vec<Hits>> {
+        answer_all(self.snapshot, self.query, &self.control, |query| self.answer(query, Goal::nearest(k)))
+    }
+
+    /// For each query, every graph at a distance of at most `radius`.
+    pub fn within(&self, radius: f64) -> Result<Vec<Hits>> {
+        answer_all(self.snapshot, self.query, &self.control, |query| self.answer(query, Goal::within(radius)))
+    }
+}
+
+/// Answers a batch in parallel. Of several errors it returns the first query's, however many threads there are.
+pub(super) fn answer_all<T: Send>(
+    snapshot: &Snapshot,
+    queries: &[Graph],
+    control: &Control,
+    answer: impl Fn(&Graph) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let done = std::sync::atomic::AtomicU64::new(0);
+    let reported = |query| {
+        let answer = answer(query);
+        control.report("searching", done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, queries.len() as u64);
+        answer
+    };
+    let answers: Vec<_> = snapshot.install(|| {
+        // Opened here, an index is not charged to whichever queries happen to come first.
+        snapshot.segments().iter().try_for_each(|segment| segment.index().map(drop))?;
+        Result::<_>::Ok(queries.par_iter().with_max_len(1).map(reported).collect())
+    })?;
+    answers.into_iter().collect()
+}
+
+/// The graphs of a snapshot, nearest first. It owns its data, and ends after an error.
+pub struct Ranking {
+    refiner: Refiner,
+    cursor: Cursor,
+    failed: bool,
+}
+
+impl Ranking {
+    /// The work done so far. Its time is not measured.
+    pub fn stats(&self) -> Stats {
+        self.cursor.stats()
+    }
+
+    fn advance(&mut self) -> Result<Option<Hit>> {
+        let Some(found) = self.cursor.next(&mut self.refiner)? else { return Ok(None) };
+        let (snapshot, candidate) = (self.refiner.snapshot.clone(), found.candidate);
+        let distance = found.distance * snapshot.space().unit();
+        Hit::new(Stored { snapshot, segment: candidate.tree as usize, position: candidate.object }, distance).map(Some)
+    }
+}
+
+impl Iterator for Ranking {
+    type Item = Result<Hit>;
+
+    fn next(&mut self) -> Option<Result<Hit>> {
+        if self.failed {
+            return None;
+        }
+        let next = self.advance();
+        self.failed = next.is_err();
+        next.transpose()
+    }
+}
+
+impl std::fmt::Debug for Ranking {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ranking").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}
