@@ -85,6 +85,26 @@ pub enum Error {
         /// The id.
         id: String,
     },
+    /// An input file could not be read.
+    #[cfg(feature = "formats")]
+    #[error(transparent)]
+    Input(#[from] edgematch_formats::Error),
+    /// A graph that was read from a file was refused.
+    #[cfg(feature = "formats")]
+    #[error("{origin}: {cause}")]
+    Record {
+        /// The file, and the place in it.
+        origin: edgematch_formats::Origin,
+        /// Why it was refused.
+        cause: Box<Error>,
+    },
+    /// Input that must give a graph gave none.
+    #[cfg(feature = "formats")]
+    #[error("{}: no graph was read", inputs.iter().map(|input| input.display().to_string()).collect::<Vec<_>>().join(", "))]
+    NoGraphs {
+        /// The files and folders.
+        inputs: Vec<PathBuf>,
+    },
     /// An argument of a call makes no sense.
     #[error("invalid {argument}: {cause}")]
     InvalidArgument {

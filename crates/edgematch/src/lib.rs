@@ -2,6 +2,8 @@
 
 mod control;
 mod error;
+#[cfg(feature = "formats")]
+mod files;
 mod index;
 mod query;
 mod store;
@@ -9,6 +11,8 @@ mod store;
 pub use edgematch_distance::{
     Attribute, Center, Compare, Error as SchemaError, Isolated, Preset, Problem, Schema, SchemaOptions, Unmatched,
 };
+#[cfg(feature = "formats")]
+pub use edgematch_formats as formats;
 pub use edgematch_graph::{
     Column, Declaration, Graph, Kind, NO_ATTRIBUTES, Profile, Side, Table, Text, UnknownVertex, Value,
 };
@@ -18,5 +22,7 @@ pub use edgematch_pages::{
 
 pub use control::{Control, Progress};
 pub use error::{Error, Result};
+#[cfg(feature = "formats")]
+pub use files::{Load, Loaded};
 pub use query::{AttributeCost, Comparer, Hit, Hits, Matching, Method, Pair, Part, Ranking, Search, Stats};
 pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};

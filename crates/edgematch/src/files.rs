@@ -1,0 +1,179 @@
+//! Loading files into a store, and reading queries for one.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use edgematch_formats::{Format, Origin, ReadOptions, Reader, Record, Summary};
+
+use crate::{Batch, Commit, Control, Error, OnConflict, Outcome, Result, SchemaError, Side, Snapshot, Store};
+
+type Listener<'a> = Box<dyn FnMut(Error) + Send + 'a>;
+
+/// A load that is being set up. It commits all of its graphs, or none.
+///
+/// ```
+/// use edgematch::{SchemaOptions, Store};
+///
+/// let folder = tempfile::tempdir()?;
+/// let file = folder.path().join("dots.jsonl");
+/// std::fs::write(&file, "{\"nodes\":[{\"id\":0,\"x\":1}],\"edges\":[]}\n{\"nodes\":7}\n")?;
+///
+/// let store = Store::open_or_create(folder.path().join("dots.em"), SchemaOptions::default())?;
+/// let loaded = store.load(&[file]).skip_invalid(|error| eprintln!("skipped {error}")).run()?;
+/// assert_eq!((loaded.commit.added, loaded.invalid), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "a load does nothing until it is run"]
+pub struct Load<'a> {
+    store: &'a Store,
+    inputs: Vec<PathBuf>,
+    format: Option<Format>,
+    on_conflict: OnConflict,
+    on_invalid: Option<Listener<'a>>,
+    control: Control,
+}
+
+/// What a [`Load`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// What changed in the store.
+    pub commit: Commit,
+    /// What was read, merged and left out.
+    pub read: Summary,
+    /// How many records were skipped as invalid.
+    pub invalid: usize,
+    /// How many generated ids took a suffix, since a different graph had them.
+    pub renamed: usize,
+}
+
+impl Store {
+    /// Loads files, folders and standard input (`-`), in the order given.
+    pub fn load(&self, inputs: &[impl AsRef<Path>]) -> Load<'_> {
+        Load {
+            store: self,
+            inputs: inputs.iter().map(|input| input.as_ref().into()).collect(),
+            format: None,
+            on_conflict: OnConflict::default(),
+            on_invalid: None,
+            control: Control::new(),
+        }
+    }
+}
+
+impl Snapshot {
+    /// Reads graphs in the way that this store's own were read, as queries must be: directed if it is directed.
+    ///
+    /// `format` overrides what the inputs' names and contents say.
+    pub fn read(&self, inputs: &[impl AsRef<Path>], format: Option<Format>) -> Reader {
+        let directed = self.schema_options().is_directed().unwrap_or(self.schema().directed);
+        edgematch_formats::read(inputs, &ReadOptions { format, directed })
+    }
+}
+
+impl<'a> Load<'a> {
+    /// Overrides what the inputs' names and contents say of their format.
+    pub fn format(self, format: impl Into<Option<Format>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
+    /// Sets what happens to a graph whose id is taken.
+    pub fn on_conflict(self, on_conflict: OnConflict) -> Self {
+        Self { on_conflict, ..self }
+    }
+
+    /// Goes on past records that are malformed or refused, and gives the error of each to `report`.
+    ///
+    /// A file that cannot be read to its end still fails the load, since nobody could say what was lost.
+    pub fn skip_invalid(self, report: impl FnMut(Error) + Send + 'a) -> Self {
+        Self { on_invalid: Some(Box::new(report)), ..self }
+    }
+
+    /// Lets the load be cancelled and report its progress. The stage `reading` counts bytes, of a total of 0 if the
+    /// input is a stream.
+    pub fn control(self, control: &Control) -> Self {
+        Self { control: control.clone(), ..self }
+    }
+
+    /// Reads, adds and commits. A load that would leave the store without any graph is [`Error::NoGraphs`].
+    pub fn run(self) -> Result<Loaded> {
+        let mut batch = self.store.write_with(&self.control)?;
+        batch.on_conflict(self.on_conflict);
+        let before = self.store.snapshot()?;
+        before.install(|| self.fill(batch, &before))
+    }
+
+    fn fill(mut self, mut batch: Batch, before: &Snapshot) -> Result<Loaded> {
+        let mut reader = before.read(&self.inputs, self.format);
+        let (mut taken, mut invalid, mut renamed, mut bytes) = (0, 0, 0, 0);
+        let mut first_with_attributes = None;
+        while let Some(record) = reader.next() {
+            self.control.check()?;
+            match record.map_err(Error::from).and_then(|record| add(&mut batch, record)) {
+                Ok((outcome, Record { graph, origin })) => {
+                    taken += 1;
+                    renamed += usize::from(matches!(outcome, Outcome::AddedAs(_)));
+                    if first_with_attributes.is_none()
+                        && Side::BOTH.iter().any(|&side| graph.attributes(side).next().is_some())
+                    {
+                        first_with_attributes = Some(origin);
+                    }
+                }
+                Err(error) => match &mut self.on_invalid {
+                    Some(report) if is_skippable(&error) => {
+                        invalid += 1;
+                        report(error);
+                    }
+                    _ => return Err(error),
+                },
+            }
+            let read = reader.summary();
+            if std::mem::replace(&mut bytes, read.bytes_read) != read.bytes_read {
+                self.control.report("reading", bytes, read.total_bytes.unwrap_or(0));
+            }
+        }
+        if taken == 0 && before.is_empty() {
+            return Err(Error::NoGraphs { inputs: self.inputs });
+        }
+        let commit = batch.commit().map_err(|error| match (error, first_with_attributes) {
+            (error @ Error::Schema(SchemaError::NoOverlap { .. }), Some(origin)) => error.at(&origin),
+            (error, _) => error,
+        })?;
+        Ok(Loaded { commit, read: reader.summary().clone(), invalid, renamed })
+    }
+}
+
+fn add(batch: &mut Batch, record: Record) -> Result<(Outcome, Record)> {
+    let outcome = batch.add(&record.graph).map_err(|error| error.at(&record.origin))?;
+    Ok((outcome, record))
+}
+
+fn is_skippable(error: &Error) -> bool {
+    match error {
+        Error::Input(error) => error.is_record(),
+        Error::Record { cause, .. } => match &**cause {
+            // Neither kind of graph in such a mix is the invalid one.
+            Error::InvalidGraph { cause, .. } => !matches!(**cause, SchemaError::MixedDirection { .. }),
+            other => other.is_refusal(),
+        },
+        _ => false,
+    }
+}
+
+impl Error {
+    /// Names the place where a graph was read, if this error is about the graph. Any other error stays as it is.
+    #[must_use]
+    pub fn at(self, origin: &Origin) -> Self {
+        if self.is_refusal() || matches!(self, Self::Schema(_)) {
+            Self::Record { origin: origin.clone(), cause: Box::new(self) }
+        } else {
+            self
+        }
+    }
+}
+
+impl fmt::Debug for Load<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Load").field("store", self.store).field("inputs", &self.inputs).finish_non_exhaustive()
+    }
+}
