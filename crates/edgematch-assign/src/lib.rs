@@ -18,6 +18,7 @@
 //! ```
 
 mod augment;
+mod bottleneck;
 mod buffer;
 mod greedy;
 mod kernel;
@@ -28,6 +29,7 @@ mod solver;
 #[cfg(test)]
 mod tests;
 
+pub use bottleneck::Bottleneck;
 pub use levels::levels;
 pub use matrix::{MAX_COST, Matrix};
 pub use solver::{Outcome, Solver};

@@ -20,6 +20,7 @@
 //! # Ok::<(), edgematch_distance::Error>(())
 //! ```
 
+mod best;
 mod datum;
 mod error;
 mod filter;
@@ -29,6 +30,7 @@ mod schema;
 mod sequence;
 mod space;
 
+pub use best::{Combine, Components, GROUP, Scorer, Sieve, WHOLE, similarity};
 pub use edgematch_assign::Outcome;
 pub use error::{Error, Problem, closest};
 pub use filter::{CoarseRows, Filter, PaperVector, Screen};

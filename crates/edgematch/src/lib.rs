@@ -1,6 +1,7 @@
 //! Exact similarity search over attributed graphs and region sets.
 
 mod control;
+pub mod custom;
 mod error;
 #[cfg(feature = "formats")]
 mod files;
@@ -9,7 +10,7 @@ mod query;
 mod store;
 
 pub use edgematch_distance::{
-    Attribute, Center, Compare, Error as SchemaError, Isolated, Preset, Problem, Schema, SchemaOptions, Unmatched,
+    Attribute, Center, Combine, Compare, Error as SchemaError, Isolated, Preset, Problem, Schema, SchemaOptions, Unmatched,
 };
 #[cfg(feature = "formats")]
 pub use edgematch_formats as formats;
@@ -24,5 +25,5 @@ pub use control::{Control, Progress};
 pub use error::{Error, Result};
 #[cfg(feature = "formats")]
 pub use files::{Load, Loaded};
-pub use query::{AttributeCost, Comparer, Hit, Hits, Matching, Method, Pair, Part, Ranking, Search, Stats};
+pub use query::{AttributeCost, BestMatches, Comparer, Hit, Hits, Match, MatchMethod, Matching, Method, Pair, Part, Partner, Ranking, Search, Stats};
 pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};

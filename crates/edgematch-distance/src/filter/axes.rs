@@ -2,6 +2,8 @@
 //!
 //! Every attribute's coordinates lie within half its weight of the origin, and a missing number or vector at it.
 
+use std::ops::Range;
+
 use edgematch_graph::Kind;
 use serde::{Deserialize, Serialize};
 
@@ -50,20 +52,25 @@ impl Axes {
         Self { count: numbers.len() + rich.iter().map(count).sum::<usize>(), numbers, rich }
     }
 
-    /// Appends the coordinates of a row.
+    /// The axes of the numbers that are not among the first `plain` fields.
+    pub fn past(&self, plain: usize) -> Range<usize> {
+        self.numbers.partition_point(|&place| place < plain)..self.numbers.len()
+    }
+
+    /// Gives out the coordinates of a row.
     #[inline]
-    pub fn project(&self, fields: &Fields, row: &[f64], out: &mut Vec<f64>) {
+    pub fn project(&self, fields: &Fields, row: &[f64], mut out: impl FnMut(f64)) {
         // Clamping brings no two numbers further apart, and keeps their gap below the cap on their cost.
-        out.extend(self.numbers.iter().map(|&place| {
+        for &place in &self.numbers {
             let weight = fields.plain[place].weight;
-            if row[place] == MISSING { 0.0 } else { (row[place].clamp(0.0, weight) - weight / 2.0) / GRAINS }
-        }));
+            out(if row[place] == MISSING { 0.0 } else { (row[place].clamp(0.0, weight) - weight / 2.0) / GRAINS });
+        }
         for ((field, value), plan) in fields.rich_values(row).zip(&self.rich) {
             match plan {
-                Rich::Runs(length) => project_vector(field, value, *length, out),
+                Rich::Runs(length) => project_vector(field, value, *length, &mut out),
                 Rich::Pivots(pivots) => {
                     let share = GRAINS * pivots.len() as f64;
-                    out.extend(pivots.iter().map(|pivot| (field.cost(value, pivot) - field.weight / 2.0) / share));
+                    pivots.iter().for_each(|pivot| out((field.cost(value, pivot) - field.weight / 2.0) / share));
                 }
             }
         }
@@ -72,20 +79,24 @@ impl Axes {
 
 /// Three steps, none of which brings two vectors further apart: onto the ball of half the scale around the center,
 /// onto orthonormal directions, and from the Euclidean norm of `n` coordinates to their L1 norm over √n.
-fn project_vector(field: &Field, value: &[f64], length: usize, out: &mut Vec<f64>) {
-    let (axes, origin) = (VECTOR_AXES.min(length), vec![0.0; length]);
+fn project_vector(field: &Field, value: &[f64], length: usize, out: &mut impl FnMut(f64)) {
+    let axes = VECTOR_AXES.min(length);
+    let origin;
     let center = match &field.attribute.center {
         Some(Center::Vector(center)) if center.len() == length => center,
-        _ => &origin,
+        _ => {
+            origin = vec![0.0; length];
+            &origin
+        }
     };
     let reach = if value.len() == length { euclidean(value, center) } else { f64::INFINITY };
     let scale = field.scale().max(2.0 * reach);
-    out.extend((0..axes).map(|axis| {
+    for axis in 0..axes {
         let run = axis * length / axes..(axis + 1) * length / axes;
         let spread = ((run.len() * axes) as f64).sqrt();
         let sum: f64 = if scale.is_finite() { run.map(|at| (value[at] - center[at]) / scale).sum() } else { 0.0 };
-        sum / spread * field.weight / GRAINS
-    }));
+        out(sum / spread * field.weight / GRAINS);
+    }
 }
 
 /// Values that lie far from each other, each chosen as the furthest from those before it.

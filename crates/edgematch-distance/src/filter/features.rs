@@ -108,8 +108,8 @@ impl Features {
     fn add_bins(&mut self, space: &Space, side: Side, values: usize, used: &[&[f64]], bins: usize) {
         let (fields, own) = (space.fields(side), &mut self.sides[side as usize]);
         let (mut points, mut center, axes) = (Vec::new(), Vec::new(), own.axes.count);
-        used.iter().for_each(|row| own.axes.project(fields, row, &mut points));
-        own.axes.project(fields, &fields.center, &mut center);
+        used.iter().for_each(|row| own.axes.project(fields, row, |value| points.push(value)));
+        own.axes.project(fields, &fields.center, |value| center.push(value));
         for (axis, value) in (0..axes).flat_map(|axis| (0..values).map(move |value| (axis, value))) {
             let pairs = points.chunks_exact(2 * axes).map(|pair| ordered(space, [pair[axis], pair[axes + axis]]));
             let mut seen: Vec<i32> = pairs.map(|pair| pair[value].round() as i32).collect();
@@ -146,7 +146,7 @@ impl Features {
         for &(side, values) in sides(space) {
             let (fields, rows, own) = (space.fields(side), graph.rows(side), &self.sides[side as usize]);
             points.clear();
-            rows.iter().for_each(|row| own.axes.project(fields, row, &mut points));
+            rows.iter().for_each(|row| own.axes.project(fields, row, |value| points.push(value)));
             for (axis, bins) in own.bins.chunks_exact(values).enumerate() {
                 let mut tallies = [[(0.0, 0.0); MAX_BINS]; 2];
                 for ends in uses(graph, side) {

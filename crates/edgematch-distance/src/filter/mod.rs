@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use paper::PaperVector;
 pub use screen::{CoarseRows, Screen};
 
-use crate::space::{GRAINS, MISSING, to_units};
+use crate::space::{GRAINS, MISSING, Mode, to_units};
 use crate::{Encoded, Scope, Space};
 use features::Features;
 
@@ -99,32 +99,61 @@ impl Filter {
     /// Appends a row in 16 bits a word, as the [`Screen`] reads it: its coordinates, a code for each label (0 if it is
     /// missing), the error of rounding the coordinates, and its cost against the center.
     pub fn coarsen(&self, space: &Space, side: Side, row: &[f64], out: &mut Vec<i16>) {
-        let (fields, own) = (space.fields(side), &self.features.sides[side as usize]);
-        let (mut point, mut error, step) = (Vec::new(), 0.0, coarse_step(space));
-        if side == Side::Edge && space.mode() == crate::space::Mode::Vertices {
+        if side == Side::Edge && space.mode() == Mode::Vertices {
             return out.extend([0, 0]);
         }
-        own.axes.project(fields, row, &mut point);
-        out.extend(point.into_iter().map(|value| {
-            let rounded = (value / step).round();
-            error += (value / step - rounded).abs();
-            rounded as i16
-        }));
-        let code = |word| if word == MISSING { 0 } else { (features::code(word) % 0xffff + 1) as i16 };
-        out.extend(own.labels.iter().map(|buckets| code(row[buckets.place])));
-        let rounding = if fields.rich.is_empty() { 0.0 } else { 1.0 };
+        self.round(space, side, Scope::All, row, out);
+        let fields = space.fields(side);
         let center = if space.is_centered() { to_units(fields.cost(Scope::All, row, &fields.center)) } else { 0 };
-        out.extend([(error + rounding).ceil() as i16, (f64::from(center) / step) as i16]);
+        out.push((f64::from(center) / coarse_step(space)) as i16);
+    }
+
+    /// The same for a component: a vertex without its derived attributes, and with no cost against the center.
+    pub(crate) fn coarsen_stated(&self, space: &Space, row: &[f64], out: &mut Vec<i16>) {
+        self.round(space, Side::Vertex, Scope::Stated, row, out);
+    }
+
+    /// The number of coordinates in a component's coarse row, and the weights of its labels.
+    pub(crate) fn stated_form(&self, space: &Space) -> (usize, Vec<i16>) {
+        let stated = space.fields(Side::Vertex).plain(Scope::Stated).len();
+        let axes = &self.features.sides[Side::Vertex as usize].axes;
+        (axes.count - axes.past(stated).len(), self.label_weights(space, Side::Vertex, Scope::Stated).collect())
+    }
+
+    fn round(&self, space: &Space, side: Side, scope: Scope, row: &[f64], out: &mut Vec<i16>) {
+        let (fields, own) = (space.fields(side), &self.features.sides[side as usize]);
+        let (mut error, per_step, plain) = (0.0, coarse_step(space).recip(), fields.plain(scope).len());
+        let (left_out, mut axis) = (own.axes.past(plain), 0);
+        own.axes.project(fields, row, |value| {
+            if !left_out.contains(&axis) {
+                let rounded = (value * per_step + 16_384.5) as i32 - 16_384;
+                error += (value * per_step - f64::from(rounded)).abs();
+                out.push(rounded as i16);
+            }
+            axis += 1;
+        });
+        let code = |word| if word == MISSING { 0 } else { (features::code(word) % 0xffff + 1) as i16 };
+        out.extend(own.labels.iter().filter(|label| label.place < plain).map(|label| code(row[label.place])));
+        // The coordinates of rich attributes are themselves rounded.
+        let whole = error as i16;
+        out.push(whole + i16::from(f64::from(whole) < error) + i16::from(!fields.rich.is_empty()));
     }
 
     /// The coarse weight of each label of one side.
-    fn label_weights<'a>(&'a self, space: &'a Space, side: Side) -> impl Iterator<Item = i16> {
-        let weight = move |place: usize| space.fields(side).plain[place].weight / GRAINS / coarse_step(space);
-        self.features.sides[side as usize].labels.iter().map(move |buckets| weight(buckets.place) as i16)
+    fn label_weights<'a>(&'a self, space: &'a Space, side: Side, scope: Scope) -> impl Iterator<Item = i16> {
+        let labels = self.features.sides[side as usize].labels.iter();
+        let fields = labels.filter_map(move |label| space.fields(side).plain(scope).get(label.place));
+        fields.map(|field| (field.weight / GRAINS / coarse_step(space)) as i16)
     }
 }
 
+/// The most that a label with this code can cost against another.
+#[inline(always)]
+pub(crate) fn label_cap(code: i16, weight: i16) -> i16 {
+    weight >> u32::from(code == 0)
+}
+
 /// The units in one step of a coarse row: a power of two under which the largest cost is at most 2¹⁴ steps.
-fn coarse_step(space: &Space) -> f64 {
+pub(crate) fn coarse_step(space: &Space) -> f64 {
     f64::from((space.largest().max(1) as u32).next_power_of_two()) / 16_384.0
 }

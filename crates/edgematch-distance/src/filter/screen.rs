@@ -7,9 +7,9 @@
 use edgematch_graph::Side;
 use fearless_simd::{Level, Simd, dispatch, i16x16, prelude::*, u8x32};
 
-use super::{Filter, coarse_step};
+use super::{Filter, coarse_step, label_cap};
 use crate::space::Mode;
-use crate::{Encoded, Space};
+use crate::{Encoded, Scope, Space};
 
 /// The most elements or vertices on either side. Beyond it, building the exact matrix costs little beside solving it.
 const MOST: usize = 256;
@@ -67,12 +67,12 @@ impl Lanes {
         rows: impl Iterator<Item = &'a [i16]>,
         blocks: usize,
     ) -> Self {
-        let weights: Vec<i16> = filter.label_weights(space, side).collect();
+        let weights: Vec<i16> = filter.label_weights(space, side, Scope::All).collect();
         let axes = filter.coarse_width(side) - weights.len() - 2;
         let stride = axes + 2 * weights.len() + 1;
         let mut vectors = vec![[0; 16]; blocks * stride];
         for (lane, row) in rows.enumerate() {
-            let labels = row[axes..].iter().zip(&weights).flat_map(|(&code, &weight)| [code, cap(code, weight)]);
+            let labels = row[axes..].iter().zip(&weights).flat_map(|(&code, &weight)| [code, label_cap(code, weight)]);
             let words = row[..axes].iter().copied().chain(labels).chain([row[axes + weights.len()]]);
             vectors[lane / 16 * stride..].iter_mut().zip(words).for_each(|(vector, word)| vector[lane % 16] = word);
         }
@@ -99,16 +99,11 @@ impl Lanes {
             sum += (i16x16::load_array_ref(simd, lanes) - value).abs();
         }
         for (([codes, caps], &code), &weight) in block.as_chunks::<2>().0.iter().zip(row).zip(&self.weights) {
-            let cost = i16x16::load_array_ref(simd, caps).min(cap(code, weight));
+            let cost = i16x16::load_array_ref(simd, caps).min(label_cap(code, weight));
             sum += i16x16::load_array_ref(simd, codes).simd_eq(code).select(i16x16::splat(simd, 0), cost);
         }
         sum.max(0)
     }
-}
-
-#[inline(always)]
-fn cap(code: i16, weight: i16) -> i16 {
-    weight >> u32::from(code == 0)
 }
 
 impl<'a> CoarseRows<'a> {

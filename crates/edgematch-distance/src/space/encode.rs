@@ -228,7 +228,7 @@ impl<'a> Finder<'a> {
 }
 
 /// The distinct rows in order of first use, and each row's place among them.
-fn distinct(rows: &Rows) -> (Rows, Vec<u16>) {
+pub(crate) fn distinct(rows: &Rows) -> (Rows, Vec<u16>) {
     let mut kept = Rows::default();
     let mut slots = vec![u16::MAX; (2 * rows.len()).next_power_of_two()];
     let mask = slots.len() - 1;

@@ -108,10 +108,11 @@ impl Fields {
 impl Field {
     fn new(attribute: &Attribute, grain: f64) -> Self {
         let scale = attribute.scale.unwrap_or(1.0);
+        // Numbers are counted from `low`, which is precise up to 10¹⁰ scales away, so it is kept near the center.
         let low = match (attribute.low, &attribute.center) {
-            (Some(low), _) => low,
-            (None, Some(Center::Number(center))) => (center - scale / 2.0).max(f64::MIN),
-            (None, _) => 0.0,
+            (Some(low), Some(Center::Number(center))) if (center - low).abs() <= 1e3 * scale => low,
+            (_, Some(Center::Number(center))) => (center - scale / 2.0).max(f64::MIN),
+            (low, _) => low.unwrap_or(0.0),
         };
         Self { attribute: attribute.clone(), weight: (attribute.weight / grain / 2.0).round() * 2.0, low, scale }
     }
@@ -141,7 +142,7 @@ impl Field {
                 if place.abs() < 1e20 {
                     (place * self.weight).round() + 0.0
                 } else {
-                    hashed_word(mix(number.to_bits()))
+                    hashed_word(mix((number + 0.0).to_bits()))
                 }
             }
             _ => MISSING,

@@ -11,6 +11,7 @@ mod field;
 use edgematch_graph::Side;
 
 pub use columns::Columns;
+pub(crate) use encode::distinct;
 pub use encode::{Element, Encoded, Rows};
 pub(crate) use field::{Field, MISSING, euclidean, mix};
 pub use field::{Fields, Scope};

@@ -114,6 +114,18 @@ impl Tree {
         Ok(self.entries(&node)?.iter().enumerate().map(move |(place, entry)| (node.first + place as u32, entry.object)))
     }
 
+    /// How many objects a leaf has, and the least of their numbers.
+    #[inline]
+    pub fn census(&self, leaf: u32) -> Result<(usize, u32)> {
+        self.node(leaf).map(|node| ((node.count as usize).min(LEAF), node.least))
+    }
+
+    /// The number of the object in a slot.
+    #[inline]
+    pub fn object(&self, slot: u32) -> Result<u32> {
+        Ok(self.entry(slot)?.object)
+    }
+
     pub(crate) fn root(&self) -> Option<u32> {
         (self.nodes.len::<Node>() as u32).checked_sub(1)
     }

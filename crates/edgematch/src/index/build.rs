@@ -4,12 +4,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use edgematch_distance::{Encoded, Filter, Matcher, Outcome, Space};
+use edgematch_distance::{Components, Encoded, Filter, Matcher, Outcome, Space};
 use edgematch_graph::Side;
 use edgematch_mtree::{LEAF, Layout, Sketches};
 use edgematch_pages::Writer;
 use rayon::prelude::*;
 
+use super::components::{Gatherer, LeafComponents};
 use super::shared::Dictionary;
 use super::{FILTER, GRAPHS, Index, STARTS, TREE, packed};
 use crate::store::Records;
@@ -34,10 +35,11 @@ struct PackedLeaf {
     words: Vec<u64>,
     ends: Vec<usize>,
     to_router: Vec<f64>,
+    components: LeafComponents,
 }
 
 impl Index {
-    /// Writes the index of these records. Without `trees` it computes no distance, and leaves the radii unknown.
+    /// Writes the index of these records. Without `trees` the radii stay unknown and the components get no tree.
     pub(crate) fn write(
         space: &Arc<Space>,
         records: &Records,
@@ -58,6 +60,7 @@ impl Index {
         }
 
         let (mut starts, mut to_router) = (vec![0u64], Vec::with_capacity(records.len()));
+        let mut components = Gatherer::new(trees);
         out.begin(GRAPHS)?;
         for leaves in rounds(layout.leaves(), builder.round() / LEAF) {
             let pack =
@@ -66,6 +69,7 @@ impl Index {
                 let first = starts[starts.len() - 1];
                 starts.extend((0..LEAF).map(|slot| first + *leaf.ends.get(slot).unwrap_or(&leaf.words.len()) as u64));
                 to_router.extend(leaf.to_router);
+                components.push(leaf.components);
                 out.write(&leaf.words)?;
             }
             control.report("indexing", to_router.len() as u64, records.len() as u64);
@@ -74,7 +78,9 @@ impl Index {
         layout.write(out, TREE, &to_router, |a, b| match trees {
             true => builder.measure(&mut Matcher::default(), &builder.encode(a)?, &builder.encode(b)?),
             false => Ok(f64::NAN),
-        })
+        })?;
+        drop((layout, starts, to_router));
+        if space.has_components() { components.write(space, &filter, out, control) } else { Ok(()) }
     }
 }
 
@@ -141,6 +147,7 @@ impl Builder<'_> {
         mut matcher: Option<&mut Matcher>,
     ) -> Result<PackedLeaf> {
         let (mut leaf, mut router) = (PackedLeaf::default(), None);
+        let mut components = Vec::new();
         for &position in positions {
             let graph = self.encode(position)?;
             packed::pack(self.space, filter, shared, &graph, &mut leaf.words);
@@ -150,9 +157,10 @@ impl Builder<'_> {
                 (Some(router), Some(matcher)) => self.measure(matcher, router, &graph)?,
                 (Some(_), None) => f64::NAN,
             });
+            components.extend(self.space.has_components().then(|| Components::new(self.space, &graph.vertices)));
             router.get_or_insert(graph);
         }
-        Ok(leaf)
+        Ok(PackedLeaf { components: LeafComponents::new(self.space, filter, components), ..leaf })
     }
 
     fn measure(&self, matcher: &mut Matcher, a: &Encoded, b: &Encoded) -> Result<f64> {

@@ -1,9 +1,9 @@
 //! Holding an index against the records that it was built from.
 
-use edgematch_distance::{MAX_VERTICES, Matcher};
+use edgematch_distance::{Components, MAX_VERTICES, Matcher};
 use edgematch_graph::Side;
-use edgematch_mtree::LEAF;
 
+use super::components::{Gatherer, LeafComponents};
 use super::{Index, units};
 use crate::store::Records;
 use crate::{Control, Result};
@@ -13,8 +13,7 @@ impl Index {
     pub(crate) fn check(&self, records: &Records, control: &Control) -> Result<()> {
         let sketch = |slot: u32| {
             control.check()?;
-            let member = self.tree.leaf(slot / LEAF as u32)?.find(|member| member.0 == slot);
-            let (_, position) = member.ok_or_else(|| self.graphs.damaged("a slot is not in its leaf"))?;
+            let position = self.tree.object(slot)?;
             let graph = self.space.encode(&records.graph(position)?)?;
             let mut agrees = self.encoded(slot)? == graph;
             for (side, stored) in Side::BOTH.into_iter().zip(self.coarse_rows(&self.packed(slot)?)?) {
@@ -32,6 +31,16 @@ impl Index {
             let (a, b) = (self.encoded(a)?, self.encoded(b)?);
             units(Matcher::default().distance(&self.space, &a, &b, i64::MAX, control.flag()))
         };
-        self.tree.check(records.len(), self.space.triangle_slack(MAX_VERTICES), sketch, distance)
+        self.tree.check(records.len(), self.space.triangle_slack(MAX_VERTICES), sketch, distance)?;
+
+        let Some(stored) = &self.components else { return Ok(()) };
+        let mut gathered = Gatherer::new(stored.has_tree());
+        for leaf in 0..self.tree.leaves() {
+            control.step("checking", leaf as usize + 1, self.tree.leaves() as usize)?;
+            let components = |(slot, _)| Ok(Components::new(&self.space, &self.encoded(slot)?.vertices));
+            let graphs = self.tree.leaf(leaf)?.map(components).collect::<Result<_>>()?;
+            gathered.push(LeafComponents::new(&self.space, &self.filter, graphs));
+        }
+        gathered.check(&self.space, &self.filter, stored, control)
     }
 }

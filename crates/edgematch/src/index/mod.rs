@@ -4,6 +4,7 @@
 
 mod build;
 mod check;
+mod components;
 mod packed;
 mod shared;
 
@@ -16,6 +17,7 @@ use edgematch_pages::{Reader, Section};
 
 use crate::Result;
 pub(crate) use build::units;
+pub(crate) use components::{ComponentIndex, ComponentTree, GAP_SLACK, Posting};
 pub(crate) use packed::Packed;
 use shared::SharedRows;
 
@@ -35,6 +37,8 @@ pub(crate) struct Index {
     shared: [Option<SharedRows>; 2],
     /// For each side, the words that a packed graph has for each row ahead of its exact rows.
     row_words: [usize; 2],
+    /// `None` if the schema gives components no similarity.
+    components: Option<ComponentIndex>,
     paper: OnceLock<Vec<(u32, u32, PaperVector)>>,
 }
 
@@ -52,6 +56,7 @@ impl Index {
             graphs: file.section(GRAPHS)?,
             starts: file.section(STARTS)?,
             shared,
+            components: ComponentIndex::open(file)?,
             paper: OnceLock::new(),
         })
     }
@@ -62,6 +67,10 @@ impl Index {
 
     pub(crate) fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    pub(crate) fn components(&self) -> Option<&ComponentIndex> {
+        self.components.as_ref()
     }
 
     /// The slot and the position of every graph, deleted or not.

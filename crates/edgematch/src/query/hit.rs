@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use edgematch_graph::{Graph, Text, Value, record};
+use edgematch_mtree::Candidate;
 
 use crate::store::Records;
 use crate::{Result, Snapshot};
@@ -28,6 +29,10 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
+    pub fn new(snapshot: &Snapshot, candidate: Candidate) -> Self {
+        Self { snapshot: snapshot.clone(), segment: candidate.tree as usize, position: candidate.object }
+    }
+
     fn records(&self) -> &Records {
         self.snapshot.segments()[self.segment].records()
     }
@@ -89,7 +94,7 @@ impl PartialEq for Hit {
 pub struct Stats {
     /// Graphs whose filter vector was read. The tree ruled out the others.
     pub filtered: u64,
-    /// Graphs that their filter vector could not rule out.
+    /// Graphs that their filter vector could not rule out; for best matches, those that reached random access.
     pub candidates: u64,
     /// Pairs for which the solver was started.
     pub refined: u64,

@@ -77,28 +77,24 @@ impl Cursor {
     }
 
     fn scan(refiner: &mut Refiner, goal: Goal) -> Result<Self> {
-        let (mut queue, mut stats, snapshot) = (Queue::new(goal), Stats::default(), refiner.snapshot.clone());
-        for (tree, segment) in (0..).zip(snapshot.segments()) {
-            for found in segment.index()?.slots() {
-                let candidate = found.map(|(slot, object)| Candidate { tree, slot, object })?;
-                if refiner.admits(candidate)? {
-                    queue.settle(refiner.plain_distance(candidate)?, refiner.order(candidate)?, candidate);
-                    stats.refined += 1;
-                }
-            }
-        }
+        let (mut queue, mut stats, scope) = (Queue::new(goal), Stats::default(), refiner.scope.clone());
+        scope.for_each(|candidate| {
+            queue.settle(refiner.plain_distance(candidate)?, scope.order(candidate)?, candidate);
+            stats.refined += 1;
+            Ok(())
+        })?;
         Ok(Self::Listed(queue, Stats { candidates: stats.refined, ..stats }))
     }
 
     fn paper(refiner: &Refiner, goal: Goal) -> Result<Self> {
-        let own = PaperVector::new(refiner.snapshot.space(), &refiner.query).ok_or_else(|| {
+        let own = PaperVector::new(refiner.scope.snapshot.space(), &refiner.query).ok_or_else(|| {
             Error::argument("method", "the paper's filter is a bound only if unmatched edges pay the largest cost")
         })?;
         let (mut queue, mut stats) = (Queue::new(goal), Stats::default());
-        for (tree, segment) in (0..).zip(refiner.snapshot.segments()) {
+        for (tree, segment) in (0..).zip(refiner.scope.snapshot.segments()) {
             for &(slot, object, ref vector) in segment.index()?.paper_vectors()? {
                 let candidate = Candidate { tree, slot, object };
-                if refiner.admits(candidate)? {
+                if refiner.scope.admits(candidate)? {
                     queue.push(own.bound(vector), refiner.order(candidate)?, candidate);
                     stats.filtered += 1;
                 }

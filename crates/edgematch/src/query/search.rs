@@ -9,16 +9,18 @@ use rayon::prelude::*;
 use super::hit::Stored;
 use super::methods::Cursor;
 use super::refine::Refiner;
+use super::scope::Scope;
 use crate::{Control, Error, Hit, Hits, Method, Result, Snapshot, Stats};
 
 /// A search that is being set up, for one query (`&Graph`) or a batch (`&[Graph]`).
+///
+/// By default it is for the nearest graphs under the matching distance, and its only setting is a [`Method`].
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Search<'a, Q> {
-    snapshot: &'a Snapshot,
-    query: Q,
-    method: Method,
-    control: Control,
+pub struct Search<'a, Q, Settings = Method> {
+    pub(super) scope: Scope<'a>,
+    pub(super) query: Q,
+    pub(super) settings: Settings,
 }
 
 impl Snapshot {
@@ -33,29 +35,32 @@ impl Snapshot {
     }
 }
 
-impl<'a, Q> Search<'a, Q> {
-    fn new(snapshot: &'a Snapshot, query: Q) -> Self {
-        Self { snapshot, query, method: Method::default(), control: Control::new() }
-    }
-
-    /// Chooses the method. It changes the time that a search takes, and never its hits.
-    pub fn method(self, method: Method) -> Self {
-        Self { method, ..self }
+impl<'a, Q, Settings: Default> Search<'a, Q, Settings> {
+    pub(super) fn new(snapshot: &'a Snapshot, query: Q) -> Self {
+        Self { scope: Scope::new(snapshot), query, settings: Settings::default() }
     }
 
     /// Lets the search be cancelled, and a batch report its progress.
-    pub fn control(self, control: &Control) -> Self {
-        Self { control: control.clone(), ..self }
+    pub fn control(mut self, control: &Control) -> Self {
+        self.scope.control = control.clone();
+        self
+    }
+}
+
+impl<Q> Search<'_, Q> {
+    /// Chooses the method. It changes the time that a search takes, and never its hits.
+    pub fn method(self, method: Method) -> Self {
+        Self { settings: method, ..self }
     }
 
     fn start(&self, query: &Graph, goal: Goal) -> Result<Ranking> {
         if goal.radius.is_nan() || goal.radius < 0.0 {
             return Err(Error::argument("radius", format!("{} is not a number from 0 up", goal.radius)));
         }
-        let space = self.snapshot.space();
-        let mut refiner = Refiner::new(self.snapshot, space.encode_query(query)?, &self.control);
+        let space = self.scope.snapshot.space();
+        let mut refiner = Refiner::new(&self.scope, space.encode_query(query)?);
         let cursor =
-            Cursor::new(&mut refiner, self.method, Goal { radius: (goal.radius / space.unit()).floor(), ..goal })?;
+            Cursor::new(&mut refiner, self.settings, Goal { radius: (goal.radius / space.unit()).floor(), ..goal })?;
         Ok(Ranking { refiner, cursor, failed: false })
     }
 
@@ -87,20 +92,19 @@ impl Search<'_, &Graph> {
 impl Search<'_, &[Graph]> {
     /// The `k` nearest graphs of each query.
     pub fn nearest(&self, k: usize) -> Result<Vec<Hits>> {
-        answer_all(self.snapshot, self.query, &self.control, |query| self.answer(query, Goal::nearest(k)))
+        answer_all(&self.scope, self.query, |query| self.answer(query, Goal::nearest(k)))
     }
 
     /// For each query, every graph at a distance of at most `radius`.
     pub fn within(&self, radius: f64) -> Result<Vec<Hits>> {
-        answer_all(self.snapshot, self.query, &self.control, |query| self.answer(query, Goal::within(radius)))
+        answer_all(&self.scope, self.query, |query| self.answer(query, Goal::within(radius)))
     }
 }
 
 /// Answers a batch in parallel. Of several errors it returns the first query's, however many threads there are.
 pub(super) fn answer_all<T: Send>(
-    snapshot: &Snapshot,
+    Scope { snapshot, control, .. }: &Scope<'_>,
     queries: &[Graph],
-    control: &Control,
     answer: impl Fn(&Graph) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let done = std::sync::atomic::AtomicU64::new(0);
@@ -132,9 +136,8 @@ impl Ranking {
 
     fn advance(&mut self) -> Result<Option<Hit>> {
         let Some(found) = self.cursor.next(&mut self.refiner)? else { return Ok(None) };
-        let (snapshot, candidate) = (self.refiner.snapshot.clone(), found.candidate);
-        let distance = found.distance * snapshot.space().unit();
-        Hit::new(Stored { snapshot, segment: candidate.tree as usize, position: candidate.object }, distance).map(Some)
+        let snapshot = &self.refiner.scope.snapshot;
+        Hit::new(Stored::new(snapshot, found.candidate), found.distance * snapshot.space().unit()).map(Some)
     }
 }
 

@@ -105,6 +105,11 @@ impl Segment {
         self.deleted.contains(position)
     }
 
+    /// No graph's insertion number is less than this plus its position.
+    pub(crate) fn first_order(&self) -> Result<u64> {
+        if self.records.len() == 0 { Ok(0) } else { self.records.insertion(0) }
+    }
+
     /// How many graphs are not deleted.
     pub(crate) fn live(&self) -> usize {
         self.records.len() - self.deleted.count()

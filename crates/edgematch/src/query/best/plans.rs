@@ -1,0 +1,110 @@
+//! Scoring stored graphs for one query: all of them, or the best bound first.
+
+use edgematch_distance::{Encoded, GROUP, Outcome, Scorer, Sieve};
+use edgematch_mtree::{Candidate, Goal, LEAF, Queue};
+
+use crate::query::scope::Scope;
+use crate::{Error, Result, Stats};
+
+/// What waits in the queue.
+#[derive(Clone, Copy)]
+pub(super) enum Item {
+    /// A leaf of a segment's tree, with the place of its graphs' bounds.
+    Leaf {
+        tree: u32,
+        leaf: u32,
+        bounds: u32,
+    },
+    Graph(Candidate),
+}
+
+pub(super) struct Matcher<'a> {
+    pub scope: &'a Scope<'a>,
+    pub scorer: Scorer,
+    pub k: usize,
+    /// Ordered by loss.
+    pub queue: Queue<Item, Candidate>,
+    pub stats: Stats,
+    bounds: Vec<[f64; LEAF]>,
+    stored: Encoded,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(scope: &'a Scope<'a>, scorer: Scorer, k: usize) -> Self {
+        let queue = Queue::new(Goal::nearest(k));
+        Self { scope, scorer, k, queue, stats: Stats::default(), bounds: Vec::new(), stored: Encoded::default() }
+    }
+
+    /// Random access and the optimal assignment for one graph. Nothing with a loss above `limit` is wanted.
+    pub fn score(&mut self, candidate: Candidate, limit: f64) -> Result<()> {
+        self.scope.control.check()?;
+        let segment = self.scope.segment(candidate);
+        segment.index()?.unpack(candidate.slot, &mut self.stored)?;
+        (self.stats.candidates, self.stats.refined) = (self.stats.candidates + 1, self.stats.refined + 1);
+        match self.scorer.loss(
+            self.scope.snapshot.space(),
+            &self.stored.vertices,
+            limit as i64,
+            self.scope.control.flag(),
+        ) {
+            Outcome::Optimal(loss) => self.queue.settle(loss as f64, self.scope.order(candidate)?, candidate),
+            Outcome::Exceeds(_) => {}
+            Outcome::Cancelled => return Err(Error::Cancelled),
+        }
+        Ok(())
+    }
+
+    /// The sequential algorithm, ERASE.
+    pub fn erase(&mut self) -> Result<()> {
+        self.scope.for_each(|candidate| self.score(candidate, f64::INFINITY))
+    }
+
+    /// Bounds every graph from the pages of components, and queues the leaves.
+    pub fn sift(&mut self) -> Result<()> {
+        let space = self.scope.snapshot.space();
+        for (tree, segment) in (0..).zip(self.scope.snapshot.segments()) {
+            let (index, first_order) = (segment.index()?, segment.first_order()?);
+            let Some(components) = index.components() else { continue };
+            let sieve = Sieve::new(index.filter(), space, self.scorer.query(), self.scorer.combine());
+            self.bounds.reserve(index.tree().leaves() as usize);
+            for leaf in 0..index.tree().leaves() {
+                self.scope.control.check()?;
+                let ((count, least), mut bounds) = (index.tree().census(leaf)?, [f64::INFINITY; LEAF]);
+                for (group, bounds) in bounds[..count].chunks_mut(GROUP).enumerate() {
+                    let found = sieve.bounds(components.page(leaf as usize * (LEAF / GROUP) + group)?);
+                    bounds.copy_from_slice(&found[..bounds.len()]);
+                }
+                // Bounds are never negative, so their bits sort as they do.
+                let lowest = f64::from_bits(bounds.iter().map(|bound| bound.to_bits()).min().unwrap_or(0));
+                let item = Item::Leaf { tree, leaf, bounds: self.bounds.len() as u32 };
+                self.queue.push(lowest, first_order + u64::from(least), item);
+                self.bounds.push(bounds);
+                self.stats.filtered += count as u64;
+            }
+        }
+        Ok(())
+    }
+
+    /// Works on the head of the queue.
+    pub fn tighten(&mut self, bound: f64, item: Item) -> Result<()> {
+        match item {
+            Item::Leaf { tree, leaf, bounds } => {
+                let segment = &self.scope.snapshot.segments()[tree as usize];
+                let first_order = segment.first_order()?;
+                for ((slot, object), &bound) in segment.index()?.tree().leaf(leaf)?.zip(&self.bounds[bounds as usize]) {
+                    self.queue.push(
+                        bound,
+                        first_order + u64::from(object),
+                        Item::Graph(Candidate { tree, slot, object }),
+                    );
+                }
+            }
+            Item::Graph(candidate) => {
+                if self.scope.admits(candidate)? && self.queue.admits(bound, self.scope.order(candidate)?) {
+                    self.score(candidate, self.queue.cutoff())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
