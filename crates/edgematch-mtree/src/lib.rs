@@ -6,6 +6,7 @@
 //! first.
 
 mod browse;
+pub mod host;
 mod queue;
 mod sketch;
 mod tree;
