@@ -121,6 +121,10 @@ impl Bench {
 fn within<T>(limit: Duration, outer: &Control, work: impl FnOnce(&Control) -> T) -> T {
     let (started, listener) = (Instant::now(), outer.clone());
     let control = &Control::new().on_progress(move |at| listener.report(at.stage, at.done, at.total));
+    if limit.is_zero() {
+        // The timer's thread may start later than the work.
+        control.cancel();
+    }
     std::thread::scope(|scope| {
         let (_working, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
