@@ -35,6 +35,8 @@ impl<'a> Datum<'a> {
         };
         let datum = match kind {
             Kind::Label => Self::Label(value),
+            // An empty list suggests no kind, so it may have been let in before the kind was known.
+            Kind::Number | Kind::Gaussian if infer_kind(value).is_none() => Self::Missing,
             Kind::Number => {
                 let written = || value.as_text()?.trim().parse().ok().filter(|number: &f64| number.is_finite());
                 Self::Number(value.as_number().or_else(written).ok_or_else(wrong_kind)?)

@@ -9,6 +9,12 @@ use crate::{Error, closest, datum::Datum, space::euclidean};
 impl Survey {
     /// Fits a schema. `again` gives the same graphs once more, and is read only if a vector's scale needs it.
     pub fn fit<E: From<Error>>(&self, again: impl Iterator<Item = Result<Graph, E>>) -> Result<Schema, E> {
+        // A choice is kept even where it has no effect yet, so it must be sound by itself.
+        for choice in &self.options.choices {
+            if let Some(cause) = choice.setting.fault() {
+                return Err(Error::schema(format!("attribute {:?}", choice.name), cause).into());
+            }
+        }
         let mut schema = self.settings();
         for side in Side::BOTH {
             *schema.attributes_mut(side) = self.stated(side);
@@ -116,6 +122,11 @@ impl Survey {
             _ => attribute.scale = chosen.scale.or(attribute.scale),
         }
         let center = match (attribute.kind, tally) {
+            (Kind::Number, Some(tally)) if !open && attribute.center.is_none() => {
+                attribute.low =
+                    attribute.low.or(tally.median().zip(attribute.scale).map(|(mid, scale)| mid - scale / 2.0));
+                return false;
+            }
             _ if !open => return false,
             (Kind::Number, Some(tally)) => {
                 let median = tally.median().unwrap_or(tally.min);

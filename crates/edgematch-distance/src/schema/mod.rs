@@ -14,6 +14,7 @@ pub use options::SchemaOptions;
 pub use survey::Survey;
 
 use crate::Error;
+use options::Setting;
 
 /// The derived attribute that counts the edge ends at a vertex.
 pub const DEGREE: &str = "@degree";
@@ -147,10 +148,9 @@ impl Attribute {
         };
         if self.is_derived() && !known {
             refuse(format!("is not derivable; vertices have the number {DEGREE} and the label {NEIGHBORHOOD}"))
-        } else if !(0.0..=1e100).contains(&self.weight) {
-            refuse(format!("has the weight {}; a weight is from 0 to 1e100, never negative", self.weight))
-        } else if let Some(scale) = self.scale.filter(|scale| !(*scale > 0.0 && scale.is_finite())) {
-            refuse(format!("has the scale {scale}; a scale is finite and above 0"))
+        } else if let Some(cause) = Setting::Weight(self.weight).fault().or_else(|| Setting::Scale(self.scale?).fault())
+        {
+            refuse(cause)
         } else if !self.low.is_none_or(f64::is_finite) {
             refuse("has a low end that is not finite".into())
         } else if !center_fits {

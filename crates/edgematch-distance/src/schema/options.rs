@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use edgematch_graph::{Graph, Kind, Profile, Side};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +38,10 @@ pub struct SchemaOptions {
     /// What the readers said. The user's choices override it.
     pub(super) declared: Vec<Choice>,
     pub(super) extractor: Option<String>,
+    /// The full names of the attributes that were inferred as labels. They stay labels, as a later load may have added
+    /// numbers to their text.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) labels: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +56,21 @@ pub(super) enum Setting {
     Scale(f64),
     Kind(#[serde(with = "names::kind")] Kind),
     Ignore,
+}
+
+impl Setting {
+    /// Why it is out of range, if it is.
+    pub fn fault(self) -> Option<String> {
+        match self {
+            Self::Weight(weight) if !(0.0..=1e100).contains(&weight) => {
+                Some(format!("has the weight {weight}; a weight is from 0 to 1e100, never negative"))
+            }
+            Self::Scale(scale) if !(scale > 0.0 && scale.is_finite()) => {
+                Some(format!("has the scale {scale}; a scale is finite and above 0"))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Choice {

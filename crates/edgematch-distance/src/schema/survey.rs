@@ -40,6 +40,8 @@ pub(super) struct Form {
     pub length: Option<usize>,
     /// Whether the user or a reader set the kind.
     pub chosen: bool,
+    /// Whether it was a label before this survey, and so takes numbers too, as it does in a query.
+    pub was_label: bool,
     pub ignored: bool,
 }
 
@@ -54,7 +56,7 @@ impl Form {
             };
             let datum = Datum::read(value, kind, self.length).map_err(|problem| (row, problem))?;
             self.length = self.length.or(datum.length());
-            if !self.chosen && infer_kind(value).is_some_and(|own| own != kind) {
+            if !self.chosen && !self.was_label && infer_kind(value).is_some_and(|own| own != kind) {
                 let expected = if kind == Kind::Label { "text value" } else { kind.name() };
                 let found = value.as_text().map_or_else(|| value.to_string(), |text| format!("the text {text:?}"));
                 return Err((row, Problem::WrongKind { expected, found: found.chars().take(50).collect() }));
@@ -104,6 +106,9 @@ impl Survey {
             let place = self.place(side, column.name(), form);
             let Seen { form: kept, tally, fitted, .. } = &mut self.seen[place];
             *kept = form;
+            if form.kind == Some(Kind::Label) && !form.chosen && !form.ignored && tally.count == 0 {
+                self.options.labels.insert(full_name(side, column.name()));
+            }
             let Some(kind) = form.kind.filter(|_| !form.ignored) else { continue };
             for datum in column.iter().filter_map(|(_, value)| Datum::read(value, kind, None).ok()) {
                 tally.add(&datum);
@@ -145,7 +150,7 @@ impl Survey {
                 let name = column.name();
                 let refused = |(row, problem)| refuse(graph, side, row, name, problem);
                 if attributes.next_if(|next| next.name() == name).is_none() {
-                    let form = Form { kind: None, length: None, chosen: false, ignored: true };
+                    let form = Form { kind: None, length: None, chosen: false, was_label: false, ignored: true };
                     form.admit(column).map_err(refused)?;
                     continue;
                 }
@@ -169,11 +174,13 @@ impl Survey {
         let kind = chosen.kind.or((name == "label").then_some(Kind::Label));
         let compare = self.options.compare.or(self.options.schema.as_ref().map(|schema| schema.compare));
         let unused = side == Side::Edge && compare == Some(Compare::Vertices) && given.is_none();
+        let inferred = self.options.labels.contains(&full_name(side, name)).then_some(Kind::Label);
+        let known = fitted.map(|fitted| fitted.kind).or(kind).or(inferred);
         Form {
-            kind: fitted.map(|fitted| fitted.kind).or(kind),
+            kind: known,
             length: fitted.or(given).and_then(Attribute::length),
-            // A store's label takes numbers too, as a query's does.
-            chosen: kind.is_some() || fitted.is_some_and(|fitted| fitted.kind == Kind::Label),
+            chosen: kind.is_some(),
+            was_label: known == Some(Kind::Label),
             ignored: fitted.is_none() && (chosen.ignored || unused || name.starts_with('@')),
         }
     }
@@ -240,7 +247,7 @@ impl Survey {
             Some(graph) if !shared && stated().next().is_some() => Err(Error::NoOverlap {
                 graph: graph.clone(),
                 found: self.seen.iter().take(12).map(Seen::full_name).collect(),
-                stated: stated().take(12).map(|(side, a)| format!("{}.{}", side.name(), a.name)).collect(),
+                stated: stated().take(12).map(|(side, a)| full_name(side, &a.name)).collect(),
             }),
             _ => Ok(()),
         }
@@ -249,14 +256,18 @@ impl Survey {
 
 impl Seen {
     fn full_name(&self) -> String {
-        format!("{}.{}", self.side.name(), self.name)
+        full_name(self.side, &self.name)
     }
 
     /// The kind that a fitted schema gives it; `None` if it is left out.
     pub fn compared_kind(&self) -> Option<Kind> {
-        let named = self.tally.is_name() && self.name != "label" && !(self.form.chosen && self.fitted.is_none());
+        let named = self.tally.is_name() && !self.form.chosen;
         self.form.kind.filter(|_| !self.form.ignored && !named)
     }
+}
+
+fn full_name(side: Side, name: &str) -> String {
+    format!("{}.{name}", side.name())
 }
 
 #[inline]
