@@ -133,16 +133,7 @@ pub struct Browser {
 impl Browser {
     /// Starts a search.
     pub fn new(probes: Vec<Probe>, route: Route, goal: Goal) -> Result<Self, edgematch_pages::Error> {
-        let mut browser = Self {
-            probes,
-            route,
-            exhaustive: goal.count == usize::MAX && goal.radius.is_finite(),
-            queue: Queue::new(goal),
-            opened: Vec::new(),
-            routers: Default::default(),
-            counts: Counts::default(),
-            level: Level::new(),
-        };
+        let mut browser = Self::empty(probes, route, goal);
         for tree in 0..browser.probes.len() as u32 {
             let Probe { tree: pages, first_order, .. } = &browser.probes[tree as usize];
             match pages.root() {
@@ -156,6 +147,34 @@ impl Browser {
             }
         }
         Ok(browser)
+    }
+
+    /// Starts a search among some objects alone, given by tree and slot, and reads only their pages.
+    pub fn among(probes: Vec<Probe>, objects: &[Candidate], goal: Goal) -> Result<Self, edgematch_pages::Error> {
+        let mut browser = Self::empty(probes, Route::Flat, goal);
+        let leaf = |object: &Candidate| (object.tree, object.slot / LEAF as u32);
+        for members in objects.chunk_by(|a, b| leaf(a) == leaf(b)) {
+            let ((tree, leaf), opened) = (leaf(&members[0]), browser.opened.len());
+            dispatch!(browser.level, simd => browser.open(simd, tree, leaf, 0.0, None))?;
+            if let Some(Opened { bounds, .. }) = browser.opened.get_mut(opened) {
+                let all = std::mem::replace(bounds, [f64::INFINITY; LEAF]);
+                members.iter().map(|member| member.slot as usize % LEAF).for_each(|at| bounds[at] = all[at]);
+            }
+        }
+        Ok(browser)
+    }
+
+    fn empty(probes: Vec<Probe>, route: Route, goal: Goal) -> Self {
+        Self {
+            probes,
+            route,
+            exhaustive: goal.count == usize::MAX && goal.radius.is_finite(),
+            queue: Queue::new(goal),
+            opened: Vec::new(),
+            routers: Default::default(),
+            counts: Counts::default(),
+            level: Level::new(),
+        }
     }
 
     /// The work done so far.

@@ -105,6 +105,22 @@ pub enum Error {
         /// The files and folders.
         inputs: Vec<PathBuf>,
     },
+    /// A condition cannot be read.
+    #[error("invalid condition, at {}: {cause}", character.map_or("its end".into(), |at| format!("character {at}")))]
+    Condition {
+        /// Where, counted from 1; `None` at its end.
+        character: Option<usize>,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// No graph has this property.
+    #[error("no graph has a property `{name}`{}", closest.as_ref().map_or_else(String::new, |name| format!("; did you mean `{name}`?")))]
+    UnknownProperty {
+        /// The name as given.
+        name: String,
+        /// A similar name that exists.
+        closest: Option<String>,
+    },
     /// An argument of a call makes no sense.
     #[error("invalid {argument}: {cause}")]
     InvalidArgument {

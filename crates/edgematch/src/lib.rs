@@ -1,5 +1,6 @@
 //! Exact similarity search over attributed graphs and region sets.
 
+mod condition;
 mod control;
 pub mod custom;
 mod error;
@@ -21,9 +22,10 @@ pub use edgematch_pages::{
     Disk, DiskFile, DiskLock, Error as FileError, ErrorKind as FileErrorKind, FORMAT_VERSION, Mapping, OsDisk,
 };
 
+pub use condition::Condition;
 pub use control::{Control, Progress};
 pub use error::{Error, Result};
 #[cfg(feature = "formats")]
 pub use files::{Load, Loaded};
-pub use query::{AttributeCost, BestMatches, Comparer, Hit, Hits, Match, MatchMethod, Matching, Method, Pair, Part, Partner, Ranking, Search, Stats};
+pub use query::{AttributeCost, BestMatches, Comparer, Entry, Hit, Hits, Match, MatchMethod, Matching, Method, Pair, Part, Partner, Ranking, Search, Stats};
 pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};

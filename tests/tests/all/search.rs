@@ -127,8 +127,7 @@ fn thousands_of_duplicates_are_not_all_refined() {
         for method in [Method::Auto, Method::Multistep, Method::Mtree] {
             let hits = snapshot.search(query).method(method).nearest(10).unwrap();
             assert_eq!(list(&hits), list(&expected), "{method}");
-            // Copies at a distance above their bound tie with the last hit, which only measuring them can show.
-            assert!(query == &near || hits.stats.refined < 100, "{method}: {:?}", hits.stats);
+            assert!(hits.stats.refined < 100, "{method}: {:?}", hits.stats);
         }
     }
 }

@@ -73,21 +73,16 @@ impl Index {
         self.components.as_ref()
     }
 
-    /// The slot and the position of every graph, deleted or not.
-    pub(crate) fn slots(&self) -> impl Iterator<Item = Result<(u32, u32)>> + '_ {
-        (0..self.tree.leaves()).flat_map(|leaf| {
-            let (slots, error) = match self.tree.leaf(leaf) {
-                Ok(slots) => (Some(slots), None),
-                Err(error) => (None, Some(Err(error.into()))),
-            };
-            slots.into_iter().flatten().map(Ok).chain(error)
-        })
+    /// The words of a packed graph. Within one index, equal words are equal graphs.
+    #[inline]
+    pub(crate) fn words(&self, slot: u32) -> Result<&[u64]> {
+        let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
+        Ok(self.graphs.get(range[0] as usize..range[1] as usize)?)
     }
 
     #[inline]
     pub(crate) fn packed(&self, slot: u32) -> Result<Packed<'_>> {
-        let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
-        let words = self.graphs.get(range[0] as usize..range[1] as usize)?;
+        let words = self.words(slot)?;
         Ok(Packed::read(words, self.row_words).ok_or_else(|| self.graphs.damaged("a graph is cut short"))?)
     }
 
@@ -134,9 +129,10 @@ impl Index {
             return Ok(vectors);
         }
         let mut vectors = Vec::new();
-        for found in self.slots() {
-            let (slot, position) = found?;
-            vectors.extend(PaperVector::new(&self.space, &self.encoded(slot)?).map(|vector| (slot, position, vector)));
+        for leaf in 0..self.tree.leaves() {
+            for (slot, position) in self.tree.leaf(leaf)? {
+                vectors.extend(PaperVector::new(&self.space, &self.encoded(slot)?).map(|own| (slot, position, own)));
+            }
         }
         Ok(self.paper.get_or_init(|| vectors))
     }

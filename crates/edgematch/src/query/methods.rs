@@ -67,7 +67,10 @@ pub(crate) enum Cursor {
 impl Cursor {
     pub fn new(refiner: &mut Refiner, method: Method, goal: Goal) -> Result<Self> {
         let route = match method {
-            Method::Auto => Route::Boxes,
+            Method::Auto => match refiner.scope.few(if goal.count == usize::MAX { 10 } else { goal.count })? {
+                Some(few) => return Ok(Self::Tree(Browser::among(refiner.probes()?, few, goal)?)),
+                None => Route::Boxes,
+            },
             Method::Multistep => Route::Flat,
             Method::Mtree => Route::Routers,
             Method::Scan => return Self::scan(refiner, goal),
@@ -80,10 +83,10 @@ impl Cursor {
         let (mut queue, mut stats, scope) = (Queue::new(goal), Stats::default(), refiner.scope.clone());
         scope.for_each(|candidate| {
             queue.settle(refiner.plain_distance(candidate)?, scope.order(candidate)?, candidate);
-            stats.refined += 1;
+            stats.candidates += 1;
             Ok(())
         })?;
-        Ok(Self::Listed(queue, Stats { candidates: stats.refined, ..stats }))
+        Ok(Self::Listed(queue, stats))
     }
 
     fn paper(refiner: &Refiner, goal: Goal) -> Result<Self> {
@@ -112,24 +115,20 @@ impl Cursor {
                     Some(Next::Result(distance, candidate)) => return Ok(Some(Found { candidate, distance })),
                     Some(Next::Open(_, candidate)) => {
                         queue.settle(refiner.plain_distance(candidate)?, refiner.order(candidate)?, candidate);
-                        (stats.candidates, stats.refined) = (stats.candidates + 1, stats.refined + 1);
+                        stats.candidates += 1;
                     }
                 }
             },
         }
     }
 
+    /// The work of the filters.
     pub fn stats(&self) -> Stats {
         match self {
             Self::Listed(_, stats) => *stats,
             Self::Tree(browser) => {
                 let counts = browser.counts();
-                Stats {
-                    filtered: counts.sketched,
-                    candidates: counts.screened,
-                    refined: counts.measured,
-                    ..Stats::default()
-                }
+                Stats { filtered: counts.sketched, candidates: counts.screened, ..Stats::default() }
             }
         }
     }

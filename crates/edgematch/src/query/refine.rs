@@ -15,12 +15,17 @@ pub(crate) struct Refiner {
     screens: Vec<Option<Option<Box<Screen>>>>,
     matcher: Matcher,
     stored: Encoded,
+    /// The graph that was measured last, and what came of it. Copies of a graph head the queue one after the other.
+    last: Option<(Candidate, Measure)>,
+    /// The pairs for which the solver was started.
+    pub solved: u64,
 }
 
 impl Refiner {
     pub fn new(scope: &Scope<'_>, query: Encoded) -> Self {
         let screens = scope.snapshot.segments().iter().map(|_| None).collect();
-        Self { scope: scope.to_owned(), query, screens, matcher: Matcher::default(), stored: Encoded::default() }
+        let (matcher, stored) = Default::default();
+        Self { scope: scope.to_owned(), query, screens, matcher, stored, last: None, solved: 0 }
     }
 
     /// Each segment's tree, with the query's filter vector for it.
@@ -40,8 +45,10 @@ impl Refiner {
         units(self.matcher.plain_distance(snapshot.space(), &self.query, &self.stored, control.flag()))
     }
 
+    /// Readies a graph for the solver.
     fn unpack(&mut self, candidate: Candidate) -> Result<()> {
         self.scope.control.check()?;
+        self.solved += 1;
         self.scope.segment(candidate).index()?.unpack(candidate.slot, &mut self.stored)
     }
 }
@@ -63,18 +70,23 @@ impl Objects for Refiner {
     }
 
     fn measure(&mut self, candidate: Candidate, _bound: f64, limit: f64) -> Result<Measure> {
-        self.unpack(candidate)?;
-        match self.matcher.distance(
-            self.scope.snapshot.space(),
-            &self.query,
-            &self.stored,
-            limit as i64,
-            self.scope.control.flag(),
-        ) {
-            Outcome::Optimal(units) => Ok(Measure::Exact(units as f64)),
-            Outcome::Exceeds(units) => Ok(Measure::AtLeast(units as f64)),
-            Outcome::Cancelled => Err(Error::Cancelled),
+        if let Some((last, measure)) = self.last.filter(|(last, _)| last.tree == candidate.tree) {
+            let index = self.scope.segment(candidate).index()?;
+            let is_enough = !matches!(measure, Measure::AtLeast(bound) if bound <= limit);
+            if is_enough && index.words(last.slot)? == index.words(candidate.slot)? {
+                return Ok(measure);
+            }
         }
+        self.unpack(candidate)?;
+        let Scope { snapshot, control, .. } = &self.scope;
+        let measure =
+            match self.matcher.distance(snapshot.space(), &self.query, &self.stored, limit as i64, control.flag()) {
+                Outcome::Optimal(units) => Measure::Exact(units as f64),
+                Outcome::Exceeds(units) => Measure::AtLeast(units as f64),
+                Outcome::Cancelled => return Err(Error::Cancelled),
+            };
+        self.last = Some((candidate, measure));
+        Ok(measure)
     }
 
     fn order(&self, candidate: Candidate) -> Result<u64> {

@@ -1,5 +1,6 @@
 //! Nearest neighbors, range search and lazy rankings.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use edgematch_graph::Graph;
@@ -57,6 +58,7 @@ impl<Q> Search<'_, Q> {
         if goal.radius.is_nan() || goal.radius < 0.0 {
             return Err(Error::argument("radius", format!("{} is not a number from 0 up", goal.radius)));
         }
+        self.scope.prepare()?;
         let space = self.scope.snapshot.space();
         let mut refiner = Refiner::new(&self.scope, space.encode_query(query)?);
         let cursor =
@@ -103,21 +105,21 @@ impl Search<'_, &[Graph]> {
 
 /// Answers a batch in parallel. Of several errors it returns the first query's, however many threads there are.
 pub(super) fn answer_all<T: Send>(
-    Scope { snapshot, control, .. }: &Scope<'_>,
+    scope: &Scope<'_>,
     queries: &[Graph],
     answer: impl Fn(&Graph) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let done = std::sync::atomic::AtomicU64::new(0);
+    scope.prepare()?;
+    let done = AtomicU64::new(0);
     let reported = |query| {
         let answer = answer(query);
-        control.report("searching", done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, queries.len() as u64);
+        scope.control.report("searching", done.fetch_add(1, Ordering::Relaxed) + 1, queries.len() as u64);
         answer
     };
-    let answers: Vec<_> = snapshot.install(|| {
-        // Opened here, an index is not charged to whichever queries happen to come first.
-        snapshot.segments().iter().try_for_each(|segment| segment.index().map(drop))?;
-        Result::<_>::Ok(queries.par_iter().with_max_len(1).map(reported).collect())
-    })?;
+    let answers: Vec<_> = match queries {
+        [only] => vec![reported(only)],
+        _ => scope.snapshot.install(|| queries.par_iter().with_max_len(1).map(reported).collect()),
+    };
     answers.into_iter().collect()
 }
 
@@ -131,7 +133,7 @@ pub struct Ranking {
 impl Ranking {
     /// The work done so far. Its time is not measured.
     pub fn stats(&self) -> Stats {
-        self.cursor.stats()
+        Stats { refined: self.refiner.solved, ..self.cursor.stats() }
     }
 
     fn advance(&mut self) -> Result<Option<Hit>> {

@@ -83,6 +83,11 @@ impl Segment {
         self.index.ready.get().map_or_else(|| self.prepare_index(), Ok)
     }
 
+    /// Whether the index has been opened or built.
+    pub(crate) fn has_index(&self) -> bool {
+        self.index.ready.get().is_some()
+    }
+
     /// Racing threads each do the work. Waiting could deadlock: a pool's thread that is building an index may pick up
     /// a query that needs it.
     #[cold]

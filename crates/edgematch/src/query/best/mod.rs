@@ -125,6 +125,7 @@ impl<Q> Search<'_, Q, BestMatches> {
                 "its schema compares no vertex attribute, so components have no similarity",
             ));
         }
+        self.scope.prepare()?;
         let rows = space.encode_query(query)?.vertices;
         let mut matcher = Matcher::new(&self.scope, Scorer::new(space, rows.clone(), combine), k);
         match self.settings.method {

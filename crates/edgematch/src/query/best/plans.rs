@@ -61,13 +61,18 @@ impl<'a> Matcher<'a> {
 
     /// Bounds every graph from the pages of components, and queues the leaves.
     pub fn sift(&mut self) -> Result<()> {
-        let space = self.scope.snapshot.space();
+        let (space, few) = (self.scope.snapshot.space(), self.scope.few(self.k)?);
         for (tree, segment) in (0..).zip(self.scope.snapshot.segments()) {
             let (index, first_order) = (segment.index()?, segment.first_order()?);
             let Some(components) = index.components() else { continue };
             let sieve = Sieve::new(index.filter(), space, self.scorer.query(), self.scorer.combine());
-            self.bounds.reserve(index.tree().leaves() as usize);
-            for leaf in 0..index.tree().leaves() {
+            let own = |few: &[Candidate]| {
+                few.iter().filter(|kept| kept.tree == tree).map(|kept| kept.slot / LEAF as u32).collect()
+            };
+            let mut leaves: Vec<u32> = few.map_or_else(|| (0..index.tree().leaves()).collect(), own);
+            leaves.dedup();
+            self.bounds.reserve(leaves.len());
+            for leaf in leaves {
                 self.scope.control.check()?;
                 let ((count, least), mut bounds) = (index.tree().census(leaf)?, [f64::INFINITY; LEAF]);
                 for (group, bounds) in bounds[..count].chunks_mut(GROUP).enumerate() {
