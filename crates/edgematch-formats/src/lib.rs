@@ -29,6 +29,7 @@ mod pipeline;
 mod reader;
 mod rows;
 mod source;
+mod table;
 mod tudataset;
 mod vertex_ids;
 mod walk;

@@ -7,6 +7,9 @@ use crate::Cause;
 /// The most text that one graph may take, in bytes after unzipping.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
 
+/// The most text that the header of a table may take, in bytes.
+pub const MAX_HEADER_BYTES: usize = 1 << 20;
+
 /// The most names among a graph's properties, among its vertices' attributes, or among its edges'.
 pub const MAX_NAMES: usize = 10_000;
 
