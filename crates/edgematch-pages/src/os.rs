@@ -92,10 +92,20 @@ impl Disk for OsDisk {
         let file = File::options().write(true).create(true).truncate(false).open(path)?;
         match file.try_lock() {
             Ok(()) if is_unlinked(&file)? => Ok(None),
-            Ok(()) => Ok(Some(Box::new(file))),
+            Ok(()) => Ok(Some(Box::new(Locked(file)))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
+    }
+}
+
+/// Closing the file would not free the lock while a process that the host has forked holds a copy of it.
+struct Locked(File);
+
+impl Drop for Locked {
+    fn drop(&mut self) {
+        // If this fails, closing is all that is left to try.
+        let _ = self.0.unlock();
     }
 }
 
