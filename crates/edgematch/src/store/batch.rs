@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::fmt;
 
-use edgematch_distance::Survey;
+use edgematch_distance::{Schema, Survey};
 use edgematch_graph::{Graph, Text, Value, record};
 
 use super::commit::{Commit, Draft, MAX_LOGGED};
@@ -56,7 +56,7 @@ pub struct Batch {
     amended: Loose,
     draft: Draft,
     on_conflict: OnConflict,
-    /// Validates amended graphs, which are no news to the batch's own survey.
+    /// Validates graphs that are no news to the batch's own survey.
     validator: Option<Survey>,
     buffer: Vec<u8>,
     failed: bool,
@@ -141,10 +141,15 @@ impl Batch {
     ///
     /// After an error the store is as before. Only if the disk failed in the very last step may it be as after, and
     /// then writing gives [`Error::MustReopen`].
-    pub fn commit(mut self) -> Result<Commit> {
+    pub fn commit(self) -> Result<Commit> {
+        self.commit_if(|_| Ok(()))
+    }
+
+    /// Commits, unless `accept` refuses the schema that the added graphs will be under.
+    pub(crate) fn commit_if(mut self, accept: impl FnOnce(&Schema) -> Result<()>) -> Result<Commit> {
         self.guarded(Self::flush_amended)?;
         self.draft.next.segments.extend(self.spool.finish()?);
-        self.draft.commit(self.transaction)
+        self.draft.commit(self.transaction, accept)
     }
 
     /// Any error but a refusal may have left a change half made.
@@ -159,6 +164,10 @@ impl Batch {
     }
 
     fn insert(&mut self, given: &Graph, policy: OnConflict) -> Result<Outcome> {
+        if given.is_too_deep() {
+            // Copying and encoding recurse, so this refusal cannot wait for the survey below.
+            self.validate(given)?;
+        }
         let insertion = self.draft.next.next_insertion;
         let rename = |id: String| {
             let mut graph = given.clone();
@@ -207,9 +216,8 @@ impl Batch {
             let damaged = |cause| edgematch_pages::Error::damaged(&batch.transaction.files.folder.path, cause);
             let mut graph = record::decode(&bytes).map_err(|cause| damaged(format!("graph `{id}`: {cause}")))?;
             change(&mut graph);
+            batch.validate(&graph)?;
             batch.encode(&graph)?;
-            let survey = || batch.draft.next.model.survey(batch.draft.survey.options());
-            admit(batch.validator.get_or_insert_with(survey), &graph)?;
             batch.remove(id, place);
             batch.amended.insert(id, insertion, batch.buffer.clone());
             PropertyNames::note(&mut batch.draft.next.properties, graph.properties());
@@ -217,6 +225,11 @@ impl Batch {
             let full = batch.amended.len() >= MAX_AMENDED.0 || batch.amended.size() >= MAX_AMENDED.1;
             if full { batch.flush_amended() } else { Ok(()) }
         })
+    }
+
+    fn validate(&mut self, graph: &Graph) -> Result<()> {
+        let survey = || self.draft.next.model.survey(self.draft.survey.options());
+        admit(self.validator.get_or_insert_with(survey), graph)
     }
 
     fn flush_amended(&mut self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use edgematch_distance::{SchemaOptions, Space, Survey};
+use edgematch_distance::{Schema, SchemaOptions, Space, Survey};
 use edgematch_graph::{Graph, Text};
 
 use super::batch::admit;
@@ -66,12 +66,15 @@ impl Draft {
         }
     }
 
-    pub fn commit(mut self, transaction: Transaction) -> Result<Commit> {
+    /// Commits, unless `accept` refuses the schema that the added graphs will be under.
+    pub fn commit(mut self, transaction: Transaction, accept: impl FnOnce(&Schema) -> Result<()>) -> Result<Commit> {
         let base = &transaction.base;
         self.report.graphs = segment::live(&self.next.segments);
         if self.next.next_insertion > base.next_insertion {
             self.update_model(&transaction)?;
-        } else if !self.removed_any && base.exists() {
+            accept(self.next.model.schema())?;
+        } else if !self.removed_any && base.log.sealed {
+            // Without a seal, the graphs that this batch skipped may be those of a writer that died before its sync.
             return Ok(self.report);
         }
         match self.log_entry(base)? {
@@ -151,7 +154,7 @@ pub(super) fn refit(transaction: Transaction, later: &SchemaOptions) -> Result<C
 fn fit(next: &mut State, survey: &Survey, transaction: &Transaction) -> Result<()> {
     let space = Arc::new(Space::new(survey.fit(watched("fitting", &next.segments, &transaction.control))?)?);
     for segment in &mut next.segments {
-        segment.index = LazyIndex::unbuilt(&space, transaction.options().trees);
+        segment.index = LazyIndex::unbuilt(&space, transaction.options());
     }
     next.model = Arc::new(Model { space, options: survey.options().clone(), fitted_to: segment::live(&next.segments) });
     Ok(())

@@ -5,6 +5,7 @@
 //! an empty entry that the next overwrites. It says that all before it, the manifest included, is durable.
 
 use std::io::ErrorKind;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use edgematch_graph::Text;
@@ -12,17 +13,18 @@ use edgematch_pages::{DiskFile, IoContext};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::folder::{Folder, LOG};
+use super::ids;
 use crate::{Error, Result};
 
-const HALF: usize = 256 << 10;
-pub(super) const FILE_SIZE: usize = 2 * HALF;
+/// The sizes that a half may have.
+pub(super) const HALVES: RangeInclusive<usize> = 8 << 10..=256 << 10;
 /// Entries start at multiples of this, so that a torn one shares no sector with another.
 const SECTOR: usize = 512;
 /// A checksum of 8 bytes, and a length of 4.
 const HEADER: usize = 12;
 
 /// The largest commit that the log takes.
-pub(super) const MAX_ENTRY: usize = HALF / 4;
+pub(super) const MAX_ENTRY: usize = *HALVES.end() / 4;
 
 /// A log, and how much of it has been read.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -30,6 +32,8 @@ pub(super) struct Log {
     pub number: u64,
     /// Seeds the checksums, so that neither another log's bytes nor a graph's can pass for an entry.
     pub salt: u64,
+    /// Half of the file's size.
+    pub half: usize,
     pub end: usize,
     /// Whether a seal is at `end`. Only then may the log be appended to.
     pub sealed: bool,
@@ -47,6 +51,12 @@ pub(super) struct Tail {
 }
 
 impl Log {
+    /// An empty log for a store of this many graphs and bytes of records. A small store gets room to double.
+    pub fn new(number: u64, graphs: usize, bytes: usize) -> Self {
+        let half = graphs.saturating_mul(SECTOR).max(bytes).clamp(*HALVES.start(), *HALVES.end()).next_power_of_two();
+        Self { number, salt: ids::random_seed(), half, ..Self::default() }
+    }
+
     pub fn path(&self, folder: &Folder) -> PathBuf {
         folder.file(self.number, LOG)
     }
@@ -55,7 +65,7 @@ impl Log {
     pub fn create(&self, folder: &Folder) -> Result<Box<dyn DiskFile>> {
         let path = self.path(folder);
         let mut file = folder.disk.create(&path).during("create", &path)?;
-        file.write_at(0, &vec![0; FILE_SIZE]).during("write", &path)?;
+        file.write_at(0, &vec![0; 2 * self.half]).during("write", &path)?;
         file.sync().during("sync", &path)?;
         Ok(file)
     }
@@ -80,13 +90,13 @@ impl Log {
 
     /// Whether an entry of this length may be appended, with room left for its seal.
     pub fn takes(&self, len: usize) -> bool {
-        self.sealed && self.flaw.is_none() && len <= MAX_ENTRY && self.end + space_for(len) < HALF
+        self.sealed && self.flaw.is_none() && len <= MAX_ENTRY && self.end + space_for(len) < self.half
     }
 
     /// Commits an entry. After an error it is unknown whether it was.
     pub fn append(&mut self, file: &mut dyn DiskFile, folder: &Folder, payload: &[u8]) -> Result<()> {
         let (frame, path) = (self.frame(payload), self.path(folder));
-        for half in [0, HALF] {
+        for half in [0, self.half] {
             file.write_at((half + self.end) as u64, &frame).during("write", &path)?;
         }
         file.sync().during("sync", &path)?;
@@ -117,7 +127,8 @@ impl Log {
         // A writer can overtake one reading, so only what two readings agree on is damage.
         let mut suspected = None;
         loop {
-            let tail = self.parse([&read(self.end, HALF - self.end)?, &read(HALF + self.end, HALF - self.end)?]);
+            let tail = self
+                .parse([&read(self.end, self.half - self.end)?, &read(self.half + self.end, self.half - self.end)?]);
             let trouble = (tail.log.flaw, tail.gap.then_some(tail.log.end));
             match (trouble, suspected.replace(trouble) == Some(trouble)) {
                 ((None, None), _) | ((_, None), true) => return Ok(tail),
@@ -139,7 +150,7 @@ impl Log {
                 tail.log.flaw = tail.log.flaw.or(single);
             }
             // The last sector is kept for a seal.
-            let Some(entry) = entry.filter(|entry| tail.log.end + space_for(entry.len()) < HALF) else {
+            let Some(entry) = entry.filter(|entry| tail.log.end + space_for(entry.len()) < self.half) else {
                 tail.log.sealed = first.is_some_and(<[u8]>::is_empty);
                 break;
             };
@@ -147,7 +158,8 @@ impl Log {
             tail.entries.push(entry.to_vec());
             tail.log.end += space_for(entry.len());
         }
-        tail.gap = !tail.log.sealed && (tail.log.end + SECTOR..HALF).step_by(SECTOR).any(|at| copies(at) != [None; 2]);
+        tail.gap =
+            !tail.log.sealed && (tail.log.end + SECTOR..self.half).step_by(SECTOR).any(|at| copies(at) != [None; 2]);
         tail
     }
 

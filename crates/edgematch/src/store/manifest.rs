@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deleted::Deleted;
 use super::folder::{Folder, INDEX, MANIFEST, RECORDS};
-use super::log::Log;
+use super::log::{HALVES, Log};
 use super::records::Records;
 use super::segment::{LazyIndex, Segment};
 use super::state::{Model, State};
@@ -62,8 +62,10 @@ struct Listed {
 
 /// The manifest's log, unread. Every manifest has a new one, so it also tells manifests apart.
 pub(super) fn log(manifest: &Reader) -> Result<Log> {
-    let [number, salt] = manifest.section("log")?.at::<[u64; 2]>(0)?;
-    Ok(Log { number, salt, ..Log::default() })
+    let section = manifest.section("log")?;
+    let [number, salt, half] = section.at::<[u64; 3]>(0)?;
+    let half = usize::try_from(half).ok().filter(|half| HALVES.contains(half));
+    Ok(Log { number, salt, half: half.ok_or_else(|| section.damaged("no log has this size"))?, ..Log::default() })
 }
 
 /// Writes the manifest of a state whose segments all have their files.
@@ -85,7 +87,7 @@ pub(super) fn write(state: &State, folder: &Folder, out: &mut Writer) -> Result<
     let json = serde_json::to_vec(&description)
         .and_then(|json| serde_json::from_slice::<Description>(&json).map(|_| json))
         .map_err(|cause| edgematch_pages::Error::damaged(&folder.path.join(MANIFEST), cause.to_string()))?;
-    out.section("log", &[state.log.number, state.log.salt])?;
+    out.section("log", &[state.log.number, state.log.salt, state.log.half as u64])?;
     out.section("store", &json)?;
     for (segment, listed) in state.segments.iter().zip(&description.segments) {
         out.section(&format!("deleted/{}", listed.records), segment.deleted.words())?;

@@ -14,6 +14,8 @@ mod loose;
 mod manifest;
 mod merge;
 mod options;
+#[cfg(feature = "formats")]
+mod overlap;
 mod records;
 mod segment;
 mod snapshot;
@@ -34,6 +36,8 @@ pub use self::commit::Commit;
 use self::folder::Folder;
 use self::merge::Merge;
 pub use self::options::StoreOptions;
+#[cfg(feature = "formats")]
+pub(crate) use self::overlap::Overlap;
 pub(crate) use self::records::Records;
 pub(crate) use self::segment::Segment;
 pub use self::snapshot::Snapshot;

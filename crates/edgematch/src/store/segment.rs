@@ -8,6 +8,7 @@ use edgematch_distance::Space;
 use edgematch_graph::Graph;
 use edgematch_pages::{Reader, Writer};
 
+use super::StoreOptions;
 use super::deleted::Deleted;
 use super::folder::{Folder, INDEX};
 use super::records::Records;
@@ -33,19 +34,14 @@ pub(super) struct LazyIndex {
 
 enum Source {
     /// A file that cannot be opened fails only the calls that need it: the graphs can still be exported or refitted.
-    File {
-        number: u64,
-        folder: Folder,
-        reader: Option<Reader>,
-    },
-    Unbuilt {
-        trees: bool,
-    },
+    File { number: u64, folder: Folder, reader: Option<Reader> },
+    /// The options say how, and in which pool, it is built.
+    Unbuilt(StoreOptions),
 }
 
 impl LazyIndex {
-    pub fn unbuilt(space: &Arc<Space>, trees: bool) -> Arc<Self> {
-        Arc::new(Self { space: space.clone(), source: Source::Unbuilt { trees }, ready: OnceLock::new() })
+    pub fn unbuilt(space: &Arc<Space>, options: &StoreOptions) -> Arc<Self> {
+        Arc::new(Self { space: space.clone(), source: Source::Unbuilt(options.clone()), ready: OnceLock::new() })
     }
 
     pub fn in_file(space: &Arc<Space>, folder: &Folder, number: u64, reader: Option<Reader>) -> Arc<Self> {
@@ -57,18 +53,22 @@ impl LazyIndex {
     pub fn number(&self) -> Option<u64> {
         match self.source {
             Source::File { number, .. } => Some(number),
-            Source::Unbuilt { .. } => None,
+            Source::Unbuilt(_) => None,
         }
     }
 
     /// The index file, if there is one.
     pub fn file(&self) -> Result<Option<Reader>> {
         Ok(match &self.source {
-            Source::File { reader: Some(reader), .. } => Some(reader.clone()),
-            Source::File { number, folder, .. } => Some(Reader::open(&folder.disk, folder.file(*number, INDEX))?),
-            Source::Unbuilt { .. } => None,
+            Source::File { number, folder, reader } => Some(open(folder, *number, reader)?),
+            Source::Unbuilt(_) => None,
         })
     }
+}
+
+/// An index file that is open already, or else another try at it, for the sake of the error.
+fn open(folder: &Folder, number: u64, reader: &Option<Reader>) -> Result<Reader> {
+    Ok(reader.clone().map_or_else(|| Reader::open(&folder.disk, folder.file(number, INDEX)), Ok)?)
 }
 
 impl Segment {
@@ -93,11 +93,11 @@ impl Segment {
     #[cold]
     fn prepare_index(&self) -> Result<&Index> {
         let LazyIndex { space, source, ready } = &*self.index;
-        let file = match self.index.file()? {
-            Some(file) => file,
-            None => {
-                let (mut out, trees) = (Writer::in_memory(), matches!(source, Source::Unbuilt { trees: true }));
-                Index::write(space, &self.records, trees, &mut out, &Control::new())?;
+        let file = match source {
+            Source::File { number, folder, reader } => open(folder, *number, reader)?,
+            Source::Unbuilt(options) => {
+                let mut out = Writer::in_memory();
+                options.install(|| Index::write(space, &self.records, options.trees, &mut out, &Control::new()))?;
                 out.finish()?
             }
         };

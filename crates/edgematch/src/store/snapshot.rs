@@ -14,7 +14,7 @@ use super::records::Records;
 use super::segment::{self, LazyIndex, Segment};
 use super::state::State;
 use super::transaction::Transaction;
-use super::{Shared, log, manifest};
+use super::{Shared, manifest};
 use crate::{Control, Result};
 
 /// A store as of one commit. Later commits do not change it, and it holds up no writer.
@@ -93,7 +93,7 @@ impl Snapshot {
         let on_disk = self.segments().iter().filter(|segment| segment.number.is_some());
         let index_size = |segment: &Segment| segment.index.file().ok().flatten().map_or(0, |file| file.size());
         let segments: u64 = on_disk.map(|segment| segment.records.file().size() + index_size(segment)).sum();
-        segments + self.state.manifest_size + if self.state.exists() { log::FILE_SIZE as u64 } else { 0 }
+        segments + self.state.manifest_size + 2 * self.state.log.half as u64
     }
 
     /// Reads the whole store, and fails at the first damage: to a checksum, a record, an id or an index.

@@ -21,16 +21,14 @@ pub(super) struct Spool {
     number: Option<u64>,
     /// From this size on, a segment goes to disk.
     memory_limit: usize,
-    segment_limit: usize,
     space: Arc<Space>,
-    trees: bool,
+    options: StoreOptions,
 }
 
 impl Spool {
     pub fn new(space: &Arc<Space>, options: &StoreOptions) -> Self {
-        let StoreOptions { segment_limit, trees, .. } = *options;
-        let space = space.clone();
-        Self { done: Vec::new(), open: None, number: None, memory_limit: 1 << 20, segment_limit, space, trees }
+        let (space, options) = (space.clone(), options.clone());
+        Self { done: Vec::new(), open: None, number: None, memory_limit: 1 << 20, space, options }
     }
 
     /// Sends even the smallest segment to disk.
@@ -44,7 +42,7 @@ impl Spool {
             Some(open) => open,
             None => self.open.insert(RecordsWriter::new()?),
         };
-        let (size, full) = (open.size() + record.len(), open.len() + 1 >= self.segment_limit);
+        let (size, full) = (open.size() + record.len(), open.len() + 1 >= self.options.segment_limit);
         if let Some(files) = files.filter(|_| self.number.is_none() && (full || size >= self.memory_limit)) {
             let (number, path) = files.name(RECORDS);
             open.out.spill(&files.folder.disk, path)?;
@@ -56,7 +54,7 @@ impl Spool {
 
     fn close(&mut self) -> Result<()> {
         if let Some(open) = self.open.take() {
-            let ((records, deleted), index) = (open.finish()?, LazyIndex::unbuilt(&self.space, self.trees));
+            let ((records, deleted), index) = (open.finish()?, LazyIndex::unbuilt(&self.space, &self.options));
             self.done.push(Segment { records, number: self.number.take(), deleted, index });
         }
         Ok(())

@@ -11,10 +11,10 @@ use super::folder::{CREATING, Folder, INDEX, LOG, MANIFEST, RECORDS};
 use super::lock::WriteLock;
 use super::log::Log;
 use super::merge::{self, Merge};
-use super::segment::LazyIndex;
+use super::segment::{self, LazyIndex};
 use super::spool::Spool;
 use super::state::State;
-use super::{Shared, StoreOptions, ids, manifest};
+use super::{Shared, StoreOptions, manifest};
 use crate::index::Index;
 use crate::{Control, Error, Result};
 
@@ -90,7 +90,8 @@ impl Transaction {
     pub fn checkpoint(mut self, mut next: State, merge: Merge) -> Result<()> {
         self.write_segments(&mut next, merge)?;
         let folder = self.files.folder.clone();
-        next.log = Log { number: self.files.name(LOG).0, salt: ids::random_seed(), ..Log::default() };
+        let bytes = next.segments.iter().map(|segment| segment.records.size()).fold(0, usize::saturating_add);
+        next.log = Log::new(self.files.name(LOG).0, segment::live(&next.segments), bytes);
         next.next_file = self.files.next;
         let mut log = next.log.create(&folder)?;
         self.control.check()?;
@@ -162,11 +163,12 @@ impl Drop for Transaction {
             return;
         }
         // A first commit that failed in its last step is taken back, durably, before the files that it names go.
+        // One that is gone already may have been removed by a writer whose sync then failed.
         let no_manifest = match folder.disk.remove(&folder.path.join(MANIFEST)) {
-            Ok(()) => folder.sync().is_ok(),
+            Ok(()) => true,
             Err(error) => error.kind() == ErrorKind::NotFound,
         };
-        if no_manifest {
+        if no_manifest && folder.sync().is_ok() {
             folder.sweep(&[]);
         }
     }
