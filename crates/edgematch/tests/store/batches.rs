@@ -63,6 +63,13 @@ fn a_refused_change_leaves_the_batch_as_it_was() {
     let mut batch = store.write().unwrap();
     let error = batch.replace(infinite).unwrap_err();
     assert!(error.is_refusal() && error.to_string().contains("g0"), "{error}");
+    let (mut in_vertex, mut in_property) = (graph("g7", 7), graph("g1", 1));
+    in_vertex.add_vertex([("deep", deep.clone())]);
+    in_property.set_property("deep", deep.clone());
+    for graph in [in_vertex, in_property] {
+        let error = batch.on_conflict(OnConflict::Skip).add(graph).unwrap_err();
+        assert!(error.is_refusal() && error.to_string().contains("\"deep\" is nested more than"), "{error}");
+    }
     assert!(batch.set_properties("g1", [("deep", deep)]).unwrap_err().is_refusal());
     assert!(matches!(batch.delete("absent"), Err(Error::UnknownId { .. })));
     batch.add(graph("g2", 2)).unwrap();

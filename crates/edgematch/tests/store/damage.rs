@@ -1,81 +1,180 @@
-use std::fs;
-use std::path::Path;
+//! Closed stores whose files have changed.
 
-use edgematch::{Control, Graph, Result, SchemaOptions};
+use edgematch::{Control, Disk, Error, FORMAT_VERSION, Graph, Result, SchemaOptions, Snapshot, Unmatched};
 
-use crate::{add, contents, files, files_ending, graphs, loaded, options};
+use crate::answers::{Answer, assert_agrees, by_every_method};
+use crate::simulated::{Simulated, path};
+use crate::{add, contents, graph, graphs, on_one_thread, scale};
 
-const HALF: usize = 256 << 10;
+const SECTOR: usize = 512;
 
-fn read(path: &Path) -> Result<Vec<Graph>> {
-    options().open(path)?.snapshot()?.graphs().collect()
+fn open(disk: &Simulated) -> Result<Snapshot> {
+    disk.options().open(path())?.snapshot()
 }
 
-fn check(path: &Path) -> Result<()> {
-    options().open(path)?.snapshot()?.check(&Control::new())
+fn read(disk: &Simulated) -> Result<Vec<Graph>> {
+    open(disk)?.graphs().collect()
 }
 
-/// A closed store of 22 graphs, the last two in its log, at bytes 0 and 512.
-fn closed() -> (tempfile::TempDir, std::path::PathBuf, std::path::PathBuf) {
-    let (parent, store) = loaded(20);
-    graphs(20..22).chunks(1).for_each(|one| drop(add(&store, one)));
-    (parent, store.path().to_owned(), files_ending(&store, "log").remove(0))
+/// A store with a deletion in its manifest, and two commits in its log, at bytes 0 and 512.
+struct Closed {
+    disk: Simulated,
+    graphs: Vec<Graph>,
+    answers: Vec<Answer>,
+    log: String,
+}
+
+impl Closed {
+    fn new(len: usize) -> Self {
+        let (disk, schema) = (Simulated::default(), SchemaOptions::default().unmatched(Unmatched::Max));
+        let (store, mut graphs) = (disk.options().create_on_commit(path(), schema).unwrap(), graphs(0..len + 2));
+        // The records span several blocks, so that opening does not check them all.
+        graphs[len / 2].set_property("note", "x".repeat(4200));
+        let mut batch = store.write().unwrap();
+        batch.extend(&graphs[..len]).unwrap();
+        batch.delete(&graphs.remove(1).id).unwrap();
+        batch.commit().unwrap();
+        graphs[len - 1..].chunks(1).for_each(|one| drop(add(&store, one)));
+
+        let snapshot = open(&disk).unwrap();
+        assert_agrees(&snapshot, &graphs, 3);
+        let answers = by_every_method(&snapshot, &graph("query", 3), 4).into_iter().map(Result::unwrap).collect();
+        let log = disk.files().into_keys().find(|name| name.ends_with(".log")).unwrap();
+        Self { disk, graphs, answers, log }
+    }
+
+    fn spoiled(&self, name: &str, change: impl FnOnce(&mut Vec<u8>)) -> Simulated {
+        let mut medium = self.disk.medium();
+        medium.spoil(&path().join(name), change);
+        Simulated::new(medium)
+    }
+
+    /// Every call gives the right answer or names the file. Returns how many queries were answered.
+    fn examine(&self, disk: &Simulated, name: &str, in_use: bool, what: &str) -> usize {
+        let names_it = |error: Error| {
+            assert!(
+                matches!(&error, Error::File(error) if error.path() == path().join(name)),
+                "{name}, {what}: {error}"
+            )
+        };
+        let Ok(snapshot) = open(disk).map_err(names_it) else { return 0 };
+        let mut answered = 0;
+        for (found, expected) in by_every_method(&snapshot, &graph("query", 3), 4).into_iter().zip(&self.answers) {
+            answered +=
+                found.map(|found| assert_eq!(found, *expected, "{name}, {what}")).map_err(names_it).iter().len();
+        }
+        let graphs = snapshot.graphs().collect::<Result<Vec<_>>>();
+        graphs.map_or_else(names_it, |found| assert!(found == self.graphs, "{name}, {what}"));
+        snapshot.check(&Control::new()).map_or_else(names_it, |()| assert!(!in_use, "{name}, {what}: not found"));
+        answered
+    }
+}
+
+/// Whether this byte of the log belongs to a copy of one of its two commits.
+fn is_logged(log: &[u8], at: usize) -> bool {
+    let start = at - at % SECTOR;
+    let len = u32::from_le_bytes(log[start + 8..start + 12].try_into().unwrap()) as usize;
+    at % (log.len() / 2) < 2 * SECTOR && at < start + 12 + len
+}
+
+/// Changes every `stride`-th byte that is in use, and a sample of the others, one at a time.
+fn change_bytes(closed: &Closed, stride: usize) {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (name, good) in closed.disk.files() {
+        let (mut changed, mut answered) = (0, 0);
+        for at in (0..good.len()).step_by(stride) {
+            let in_use = name != closed.log || is_logged(&good, at);
+            let in_seal = (2 * SECTOR..2 * SECTOR + 12).contains(&at);
+            if in_use || in_seal || rng.usize(..good.len()) < scale(200, 5000) {
+                let mask = if rng.bool() { 1 << rng.usize(..8) } else { rng.u8(1..) };
+                let disk = closed.spoiled(&name, |bytes| bytes[at] ^= mask);
+                answered += closed.examine(&disk, &name, in_use, &format!("byte {at} ^ {mask}"));
+                changed += 1;
+            }
+        }
+        println!("{name}: {changed} of {} bytes changed, {answered} queries still answered", good.len());
+    }
 }
 
 #[test]
-fn damage_gives_the_right_graphs_or_names_the_file() {
-    let ((_parent, path, log), mut rng) = (closed(), fastrand::Rng::with_seed(1));
-    for file in files(&path).iter().filter(|file| !file.ends_with("lock")) {
-        let (good, name) = (fs::read(file).unwrap(), file.file_name().unwrap().to_str().unwrap());
-        for trial in 0..40 {
-            let mut bad = good.clone();
-            let in_use = rng.usize(..2) * HALF + rng.usize(..2) * 512 + rng.usize(..50);
-            match trial % 4 {
-                0 => bad.truncate(rng.usize(..good.len())),
-                _ => bad[if *file == log { in_use } else { rng.usize(..good.len()) }] ^= 1 << rng.usize(..8),
+fn any_changed_byte_gives_the_right_answer_or_names_the_file() {
+    on_one_thread(|| change_bytes(&Closed::new(scale(10, 50)), 1));
+}
+
+/// Here a query reads only some of the blocks, and each on its own path.
+#[test]
+fn so_does_a_changed_byte_in_any_block_of_a_larger_store() {
+    on_one_thread(|| change_bytes(&Closed::new(600), scale(1021, 101)));
+}
+
+#[test]
+fn a_file_that_is_cut_short_or_missing_is_named() {
+    on_one_thread(|| {
+        let (closed, mut cuts) = (Closed::new(10), 0);
+        for (name, good) in closed.disk.files().into_iter().filter(|(name, _)| name != "lock") {
+            let near_an_end = |len: usize| len < 64 || len + 64 > good.len();
+            for len in (0..good.len()).filter(|&len| near_an_end(len) || len.is_multiple_of(scale(32, 1))) {
+                closed.examine(
+                    &closed.spoiled(&name, |bytes| bytes.truncate(len)),
+                    &name,
+                    true,
+                    &format!("{len} long"),
+                );
+                cuts += 1;
             }
-            if trial == 0 { fs::remove_file(file) } else { fs::write(file, bad) }.unwrap();
-            match read(&path) {
-                Ok(found) => assert_eq!(found, graphs(0..22)),
-                Err(error) => assert!(error.to_string().contains(name), "{error}"),
-            }
-            assert!(check(&path).unwrap_err().to_string().contains(name));
+            let disk = Simulated::new(closed.disk.medium());
+            disk.remove(&path().join(&name)).unwrap();
+            closed.examine(&disk, &name, true, "missing");
         }
-        fs::write(file, good).unwrap();
+        println!("{cuts} files cut short");
+    });
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let (closed, newer) = (Closed::new(10), FORMAT_VERSION + 1);
+    for name in closed.disk.files().into_keys().filter(|name| name != "lock" && *name != closed.log) {
+        let disk = closed.spoiled(&name, |bytes| {
+            bytes[8..12].copy_from_slice(&newer.to_le_bytes());
+            let checksum = crc32fast::hash(&bytes[..12]);
+            bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
+        });
+        let error = open(&disk).and_then(|snapshot| snapshot.search(&graph("query", 0)).nearest(1)).unwrap_err();
+        assert!(error.to_string().contains(&format!("{name}: has format version {newer}")), "{error}");
     }
 }
 
 #[test]
 fn a_torn_log_tail_is_told_from_a_lost_commit() {
-    let (_parent, path, log) = closed();
-    let good = fs::read(&log).unwrap();
-    let spoil = |places: &[usize]| {
-        let mut bytes = good.clone();
-        places.iter().for_each(|&place| bytes[place..place + 20].fill(0));
-        fs::write(&log, bytes).unwrap();
-    };
+    let closed = Closed::new(10);
+    let (all, log) = (&closed.graphs, &closed.log);
+    let half = closed.disk.files()[log].len() / 2;
+    let spoiled = |places: &[usize]| closed.spoiled(log, |log| places.iter().for_each(|&at| log[at..at + 20].fill(0)));
     for lost in [0, 512] {
-        spoil(&[lost, HALF + lost]);
-        assert!(read(&path).unwrap_err().to_string().contains("lost"));
+        assert!(read(&spoiled(&[lost, half + lost])).unwrap_err().to_string().contains("lost"));
     }
     // Without its seal, at 1024, the last commit may have been cut off before its sync.
-    spoil(&[512, HALF + 512, 1024]);
-    assert_eq!(read(&path).unwrap(), graphs(0..21));
-    spoil(&[512, 1024]);
-    assert_eq!(read(&path).unwrap(), graphs(0..22));
-    check(&path).unwrap();
+    assert!(read(&spoiled(&[512, half + 512, 1024])).unwrap() == all[..all.len() - 1]);
+    let disk = spoiled(&[512, 1024]);
+    assert!(read(&disk).unwrap() == *all);
+    open(&disk).unwrap().check(&Control::new()).unwrap();
 
-    add(&options().open(&path).unwrap(), &graphs(22..23));
-    assert_eq!((read(&path).unwrap(), log.exists()), (graphs(0..23), false));
+    add(&disk.options().open(path()).unwrap(), &graphs(22..23));
+    assert!(read(&disk).unwrap() == [all.clone(), graphs(22..23)].concat() && !disk.files().contains_key(log));
 }
 
 #[test]
-fn refit_restores_a_lost_index() {
-    let (_parent, path, _) = closed();
-    let index = files_ending(&options().open(&path).unwrap(), "index").remove(0);
-    fs::remove_file(index).unwrap();
-    let store = options().open(&path).unwrap();
-    store.refit(SchemaOptions::default(), &Control::new()).unwrap();
-    check(&path).unwrap();
-    assert_eq!(contents(&store), graphs(0..22));
+fn refit_restores_a_lost_index_and_compact_a_lost_copy() {
+    let closed = Closed::new(10);
+    let index = closed.disk.files().into_keys().find(|name| name.ends_with(".index")).unwrap();
+    for name in [&index, &closed.log] {
+        let (disk, control) = (closed.spoiled(name, |bytes| bytes[..20].fill(0)), Control::new());
+        let store = disk.options().open(path()).unwrap();
+        match *name == index {
+            true => drop(store.refit(SchemaOptions::default(), &control).unwrap()),
+            false => store.compact(&control).unwrap(),
+        }
+        open(&disk).unwrap().check(&control).unwrap();
+        assert!(contents(&store) == closed.graphs);
+    }
 }

@@ -2,6 +2,7 @@ use std::fs;
 
 use edgematch::{Control, Error, SchemaOptions, Store};
 
+use crate::answers::assert_agrees;
 use crate::{add, contents, files, graphs, loaded, options, place};
 
 fn fitted() -> SchemaOptions {
@@ -103,4 +104,23 @@ fn a_backup_is_the_snapshot_whatever_happened_since() {
     add(&copy, &graphs(55..56));
     copy.snapshot().unwrap().check(&Control::new()).unwrap();
     assert!(matches!(snapshot.backup(&path, &Control::new()), Err(Error::StoreExists { .. })));
+}
+
+#[test]
+fn a_read_only_folder_can_be_searched() {
+    let (_parent, store) = loaded(20);
+    add(&store, &graphs(20..21));
+    let before = files(store.path());
+    let protect = |path: std::path::PathBuf| {
+        let old = path.metadata().unwrap().permissions();
+        let mut new = old.clone();
+        new.set_readonly(true);
+        fs::set_permissions(&path, new).map(|()| (path, old)).unwrap()
+    };
+    let protected: Vec<_> = before.iter().cloned().chain([store.path().into()]).map(protect).collect();
+    let snapshot = Store::open(store.path()).unwrap().snapshot().unwrap();
+    assert_agrees(&snapshot, &graphs(0..21), 1);
+    snapshot.check(&Control::new()).unwrap();
+    assert_eq!(files(store.path()), before);
+    protected.into_iter().for_each(|(path, old)| fs::set_permissions(path, old).unwrap());
 }

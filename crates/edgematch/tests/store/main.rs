@@ -1,13 +1,23 @@
-//! The store, through its public API.
+//! The store, through its public API. `EDGEMATCH_LONG=1` runs far more cases, and `--nocapture` shows how many.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod answers;
 mod batches;
+mod child;
 mod damage;
 mod faults;
+mod fixture;
 mod folders;
+#[cfg(feature = "formats")]
+mod loading;
+mod medium;
+mod memory;
 mod model;
+mod processes;
 mod schemas;
+mod script;
 mod sharing;
+mod simulated;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,6 +25,16 @@ use std::sync::Arc;
 
 use edgematch::{Commit, Graph, OsDisk, SchemaOptions, Store, StoreOptions};
 use tempfile::TempDir;
+
+/// An amount of work, by the mode of the run.
+fn scale(quick: usize, long: usize) -> usize {
+    if std::env::var_os("EDGEMATCH_LONG").is_some_and(|value| value == "1") { long } else { quick }
+}
+
+/// Runs work in a pool of one thread, which spares thousands of tiny stores the handing over between threads.
+fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(work)
+}
 
 /// A path of three vertices, whose values follow from `seed`.
 fn graph(id: &str, seed: usize) -> Graph {

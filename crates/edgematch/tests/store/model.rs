@@ -1,67 +1,93 @@
-use edgematch::{Batch, Control, Graph, SchemaOptions};
+//! Random histories against a list of graphs.
 
-use crate::{contents, graph, options, place};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
 
-/// Makes one random change to both the batch and a list in insertion order.
-fn change(batch: &mut Batch, model: &mut Vec<Graph>, rng: &mut fastrand::Rng, ids: usize) {
-    let new = graph(&format!("g{}", rng.usize(..ids)), rng.usize(..1000));
-    let old = model.iter().position(|graph| graph.id == new.id);
-    match rng.usize(..6) {
-        0 | 1 => {
-            assert_eq!(batch.add(&new).is_ok(), old.is_none());
-            model.extend(old.is_none().then_some(new));
+use edgematch::{Control, Snapshot};
+
+use crate::answers::assert_agrees;
+use crate::child::{self, Child};
+use crate::script::{Model, Script, round_of};
+use crate::{on_one_thread, options, place, scale};
+
+#[test]
+fn random_changes_agree_with_a_list_under_every_method() {
+    on_one_thread(|| {
+        for script in (0..scale(4, 40) as u64).map(|seed| Script { seed }) {
+            let ((_parent, path), mut rng) = (place(), fastrand::Rng::with_seed(script.seed));
+            let open = || script.options().open_or_create(&path, script.schema()).unwrap();
+            let (mut stores, mut model) = ([open(), open()], Model::new(script));
+            for round in 1..=scale(80, 250) {
+                assert_eq!(script.play(&stores[rng.usize(..2)], round), model.advance());
+                match rng.usize(..15) {
+                    0 => stores[0].snapshot().unwrap().check(&Control::new()).unwrap(),
+                    1..4 => stores[1] = open(),
+                    _ => {}
+                }
+                let (snapshot, id) = (stores[rng.usize(..2)].snapshot().unwrap(), format!("g{}", rng.usize(..60)));
+                assert_agrees(&snapshot, &model.graphs, round);
+                assert_eq!(snapshot.len(), model.graphs.len());
+                assert_eq!(snapshot.get(&id).unwrap().as_ref(), model.graphs.iter().find(|old| old.id == id));
+            }
         }
-        2 => {
-            batch.replace(&new).unwrap();
-            model.retain(|graph| graph.id != new.id);
-            model.push(new);
+    });
+}
+
+fn rounds() -> usize {
+    scale(60, 300)
+}
+
+/// Holds each new commit that `look` shows against the model, up to the last. Returns how many it saw.
+fn watch(script: Script, stop: &AtomicBool, look: impl Fn() -> Snapshot) -> usize {
+    let (mut model, mut seen) = (Model::new(script), 0);
+    while model.round < rounds() && !stop.load(Relaxed) {
+        let snapshot = look();
+        if round_of(&snapshot) == model.round {
+            thread::sleep(Duration::from_micros(200));
+            continue;
         }
-        3 => {
-            assert_eq!(batch.delete(&new.id).is_ok(), old.is_some());
-            model.retain(|graph| graph.id != new.id);
-        }
-        4 => {
-            let mark = rng.usize(..9);
-            assert_eq!(batch.set_properties(&new.id, [("mark", mark)]).is_ok(), old.is_some());
-            old.into_iter().for_each(|old| model[old].set_property("mark", mark));
-        }
-        _ => {
-            assert_eq!(batch.remove_properties(&new.id, ["seed"]).is_ok(), old.is_some());
-            old.into_iter().for_each(|old| drop(model[old].remove_property("seed")));
-        }
+        seen += 1;
+        assert_agrees(&snapshot, model.follow(&snapshot), seen);
     }
+    seen
+}
+
+fn fresh(path: &Path) -> Snapshot {
+    options().open(path).unwrap().snapshot().unwrap()
 }
 
 #[test]
-fn random_changes_agree_with_a_list() {
-    for (seed, ids, segment_limit) in [(1, 8, 1000), (2, 60, 7), (3, 400, 1000), (4, 1500, 200)] {
-        let ((_parent, path), control) = (place(), Control::new());
-        let (mut rng, options) = (fastrand::Rng::with_seed(seed), options().segment_limit(segment_limit));
-        let mut stores = [(); 2].map(|()| options.open_or_create(&path, SchemaOptions::default()).unwrap());
-        let mut model = Vec::new();
-        stores[0].write().unwrap().commit().unwrap();
-        for round in 0..150 {
-            let (mut batch, mut changed) = (stores[rng.usize(..2)].write().unwrap(), model.clone());
-            for _ in 0..[1, 1, 2, 5, 20, ids][rng.usize(..6)] {
-                change(&mut batch, &mut changed, &mut rng, ids);
-            }
-            if rng.usize(..8) == 0 {
-                drop(batch);
-            } else {
-                assert_eq!(batch.commit().unwrap().graphs, changed.len());
-                model = changed;
-            }
-            match rng.usize(..25) {
-                0 => stores[0].compact(&control).unwrap(),
-                1 => drop(stores[1].refit(SchemaOptions::default(), &control).unwrap()),
-                2 | 3 => stores[0].snapshot().unwrap().check(&control).unwrap(),
-                4..9 => stores[1] = options.open(&path).unwrap(),
-                _ => {}
-            }
-            let store = &stores[rng.usize(..2)];
-            assert!(contents(store) == model, "seed {seed}, round {round}");
-            let id = format!("g{}", rng.usize(..ids));
-            assert_eq!(store.snapshot().unwrap().get(&id).unwrap().as_ref(), model.iter().find(|old| old.id == id));
-        }
+fn readers_and_backups_see_whole_commits_while_a_writer_works() {
+    let stop = AtomicBool::new(false);
+    if let Some((path, seed)) = child::role() {
+        let lasting = options().open(&path).unwrap();
+        child::tell(0);
+        return child::tell(watch(Script { seed }, &stop, || lasting.snapshot().unwrap()));
+    }
+    for script in (1..=scale(2, 12) as u64).map(|seed| Script { seed }) {
+        let (_parent, path) = place();
+        let store = script.options().create(&path, script.schema()).unwrap();
+        let test = "model::readers_and_backups_see_whole_commits_while_a_writer_works";
+        let mut child = Child::spawn(test, &path, script.seed);
+        child.hear().unwrap();
+        let backup = || {
+            let (_parent, copy) = place();
+            store.snapshot().unwrap().backup(&copy, &Control::new()).unwrap();
+            let copy = fresh(&copy);
+            copy.check(&Control::new()).map(|()| copy).unwrap()
+        };
+        let seen = thread::scope(|scope| {
+            let readers = [
+                scope.spawn(|| watch(script, &stop, || store.snapshot().unwrap())),
+                scope.spawn(|| watch(script, &stop, || fresh(&path))),
+                scope.spawn(|| watch(script, &stop, backup)),
+            ];
+            let writer = scope.spawn(|| (1..=rounds()).for_each(|round| drop(script.play(&store, round))));
+            writer.join().inspect_err(|_| stop.store(true, Relaxed)).unwrap();
+            readers.map(|reader| reader.join().unwrap())
+        });
+        println!("commits seen by the same handle, new ones, backups: {seen:?}; by another process: {}", child.join());
     }
 }

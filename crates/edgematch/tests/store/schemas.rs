@@ -1,4 +1,4 @@
-use edgematch::{Control, Error, Graph, Preset, SchemaOptions};
+use edgematch::{Control, Error, Graph, Kind, Preset, SchemaOptions, Side};
 
 use crate::{add, contents, files_ending, graph, graphs, loaded, options, place, reopened};
 
@@ -80,4 +80,15 @@ fn a_misspelled_choice_fails_the_first_load() {
         (0..repeats).for_each(|seed| drop(batch.replace(graph("g", seed)).unwrap()));
         assert!(batch.commit().unwrap_err().to_string().contains("knid") && !path.exists());
     }
+}
+
+#[test]
+fn a_label_that_took_numbers_stays_a_label() {
+    let (_parent, store) = loaded(5);
+    let mut numbered = graph("numbered", 0);
+    numbered.add_edge(0, 2, [("kind", 7)]).unwrap();
+    add(&store, &[numbered]);
+    let store = reopened(&store);
+    store.refit(SchemaOptions::default(), &Control::new()).unwrap();
+    assert_eq!(store.snapshot().unwrap().schema().attribute(Side::Edge, "kind").unwrap().kind, Kind::Label);
 }
