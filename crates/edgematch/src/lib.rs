@@ -29,3 +29,7 @@ pub use error::{Error, Result};
 pub use files::{Load, Loaded};
 pub use query::{AttributeCost, BestMatches, Comparer, Entry, Hit, Hits, Match, MatchMethod, Matching, Method, Pair, Part, Partner, Ranking, Search, Stats};
 pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingManual;
