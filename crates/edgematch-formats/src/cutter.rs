@@ -5,28 +5,51 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use edgematch_graph::Value;
+
 use crate::error::{Cause, Error, Fault, Origin};
 use crate::format::{Piece, Pieces};
-use crate::source::Source;
+use crate::source::{Omitted, Source};
+use crate::table::Properties;
 use crate::walk::{self, Input};
-use crate::{Format, ReadOptions, Reason, Record, Summary};
+use crate::{Format, IdFrom, ReadOptions, Reason, Record, Summary};
+
+/// The table of properties that the options name.
+struct Join {
+    path: Arc<Path>,
+    table: Properties,
+    omitted: Omitted,
+}
 
 /// A piece, with what it takes to name and place it.
 pub(crate) struct Job {
     pub(crate) piece: Piece,
     origin: Origin,
     name: Arc<str>,
+    /// What a list says of the graph.
+    listed: Vec<(&'static str, Value)>,
+    join: Option<Arc<Join>>,
+    id_from: Option<IdFrom>,
 }
 
 impl Job {
     /// The record, and the number of rows merged in it.
     pub(crate) fn run(self) -> Result<(Record, usize), Error> {
-        let Self { piece, origin, name } = self;
+        let Self { piece, origin, name, listed, join, id_from } = self;
         let parsed = (piece.parse)().map_err(|fault| fault.locate(origin.clone(), true))?;
         let mut graph = parsed.graph;
+        listed.into_iter().for_each(|(name, value)| graph.set_property(name, value));
+        if let Some(id_from) = id_from {
+            id_from.apply(&mut graph).map_err(|cause| Fault::from(cause).locate(origin.clone(), true))?;
+        }
         if graph.id.trim().is_empty() {
             graph.id = origin.record.map_or_else(|| (*name).into(), |record| format!("{name}#{record}").into());
             graph.id_is_generated = true;
+        }
+        if let Some(join) = join {
+            let has_row =
+                join.table.join(&mut graph).map_err(|fault| fault.in_file(&join.path).locate(origin.clone(), true))?;
+            join.omitted.add("properties of graphs whose id has no row in the table", u64::from(!has_row));
         }
         Ok((Record { graph, origin }, parsed.rows_merged))
     }
@@ -43,14 +66,34 @@ pub(crate) struct Cutter {
     file: Option<OpenFile>,
     options: Arc<ReadOptions>,
     progress: Arc<AtomicU64>,
+    omitted: Omitted,
+    join: Option<Arc<Join>>,
     pub(crate) summary: Summary,
+    pub(crate) id_from: Option<IdFrom>,
 }
 
 impl Cutter {
     pub(crate) fn new(paths: &[&Path], options: &ReadOptions) -> Self {
         let mut summary = Summary::default();
-        let inputs = walk::list(paths, options.format, &mut summary).into_iter();
-        Self { inputs, file: None, options: Arc::new(options.clone()), progress: Arc::default(), summary }
+        let omitted = Omitted::default();
+        let (mut inputs, mut join) = (walk::list(paths, options, &mut summary, &omitted), None);
+        if let Some(path) = options.properties.as_deref().map(Arc::<Path>::from) {
+            match Properties::read(&path) {
+                Ok(table) => join = Some(Arc::new(Join { path, table, omitted: omitted.clone() })),
+                Err(fault) => inputs = vec![Err(Error::of_file(path, fault))],
+            }
+        }
+        let inputs = inputs.into_iter();
+        Self {
+            inputs,
+            file: None,
+            options: Arc::new(options.clone()),
+            progress: Arc::default(),
+            omitted,
+            join,
+            summary,
+            id_from: None,
+        }
     }
 
     pub(crate) fn is_done(&self) -> bool {
@@ -63,10 +106,25 @@ impl Cutter {
         self.summary.bytes_read = self.summary.total_bytes.filter(|_| self.is_done()).unwrap_or(read);
     }
 
+    /// Brings the counts of what was omitted up to date. Only the end shows which rows of properties no graph took.
+    pub(crate) fn note_omissions(&mut self, is_end: bool) {
+        if let Some(join) = self.join.take_if(|_| is_end) {
+            self.omitted.add("rows of properties whose id no graph has", join.table.unused());
+        }
+        self.summary.omitted = self.omitted.counts();
+    }
+
     fn open(&mut self, input: Input) -> Result<Option<OpenFile>, Error> {
         let (path, name) = (input.path.clone(), input.name.clone());
-        let source =
-            Source { path, name, options: self.options.clone(), progress: self.progress.clone(), opened: None };
+        let source = Source {
+            path,
+            name,
+            options: self.options.clone(),
+            progress: self.progress.clone(),
+            omitted: self.omitted.clone(),
+            vertices: input.vertices.clone(),
+            opened: None,
+        };
         match cut(source, input.format) {
             Ok(Some(pieces)) => {
                 let mut pieces = pieces.peekable();
@@ -77,8 +135,14 @@ impl Cutter {
                 self.summary.leave_out(&input.path, Reason::NoGraphs);
             }
             Ok(None) if !input.is_named => self.summary.leave_out(&input.path, Reason::UnknownFormat),
-            Ok(None) => return Err(whole_file(Cause::UnknownFormat.into(), &input)),
-            Err(fault) => return Err(whole_file(fault, &input)),
+            Ok(None) => return Err(input.blame(Cause::UnknownFormat.into())),
+            Err(fault) => {
+                let error = input.blame(fault);
+                if input.is_named || !matches!(error.cause(), Cause::NoHeader { .. }) {
+                    return Err(error);
+                }
+                self.summary.leave_out(&input.path, Reason::NoHeader);
+            }
         }
         Ok(None)
     }
@@ -96,10 +160,6 @@ fn cut(mut source: Source, mut format: Option<Format>) -> Result<Option<Pieces>,
     format.map(|format| (format.cut)(source)).transpose()
 }
 
-fn whole_file(fault: Fault, input: &Input) -> Error {
-    fault.locate(Origin { file: input.path.clone(), line: None, record: None }, false)
-}
-
 impl Iterator for Cutter {
     type Item = Result<Job, Error>;
 
@@ -114,13 +174,16 @@ impl Iterator for Cutter {
             }
         };
         // A file stays open only while it has another piece.
-        let piece = file.pieces.next()?.map_err(|fault| whole_file(fault, &file.input));
+        let piece = file.pieces.next()?.map_err(|fault| file.input.blame(fault));
         let is_last = piece.is_err() || file.pieces.peek().is_none();
         file.taken += 1;
         let record = (file.taken > 1 || !is_last).then_some(file.taken);
         let job = piece.map(|piece| Job {
             origin: Origin { file: file.input.path.clone(), line: piece.line, record },
             name: file.input.name.clone(),
+            listed: file.input.properties.clone(),
+            join: self.join.clone(),
+            id_from: self.id_from.clone(),
             piece,
         });
         if is_last {

@@ -45,6 +45,10 @@ pub struct Error {
 }
 
 impl Error {
+    pub(crate) fn of_file(file: Arc<Path>, fault: Fault) -> Self {
+        fault.locate(Origin { file, line: None, record: None }, false)
+    }
+
     /// The file and the place in it.
     pub fn origin(&self) -> &Origin {
         &self.origin
@@ -74,9 +78,20 @@ pub enum Cause {
     /// A folder holds nothing that can be read.
     #[error("the folder holds no file in a known format ({})", Format::list())]
     NoFiles,
+    /// The format needs this cargo feature.
+    #[error("this build cannot read such files; turn on the cargo feature `{0}`")]
+    NeedsFeature(&'static str),
     /// A web page stands in for the data.
     #[error("this is an HTML page, not graph data; download the raw file")]
     Html,
+    /// No line near the top of a table names the columns that it needs.
+    #[error("no header names {wanted}; the table starts with {first}")]
+    NoHeader {
+        /// The columns that would do.
+        wanted: &'static str,
+        /// The start of the first line, quoted.
+        first: String,
+    },
     /// The text breaks the rules of its format.
     #[error("{0}")]
     Malformed(String),

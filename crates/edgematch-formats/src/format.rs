@@ -10,7 +10,7 @@ use edgematch_graph::Graph;
 
 use crate::error::Fault;
 use crate::source::Source;
-use crate::{gspan, json, tudataset};
+use crate::{gspan, image, json, molecule, table, tudataset, xml};
 
 /// A kind of input file. Parse one from its name or one of its extensions, in any letter case.
 #[derive(Clone, Copy)]
@@ -24,7 +24,19 @@ pub struct Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Format] = &[json::JSON, json::JSONL, tudataset::FORMAT, gspan::FORMAT];
+    pub const ALL: &[Format] = &[
+        json::JSON,
+        json::JSONL,
+        tudataset::FORMAT,
+        gspan::FORMAT,
+        xml::GRAPHML,
+        xml::GXL,
+        xml::cxl::FORMAT,
+        table::FORMAT,
+        image::FORMAT,
+        molecule::SDF,
+        molecule::SMILES,
+    ];
 
     /// The format's name.
     pub fn name(self) -> &'static str {

@@ -1,7 +1,8 @@
 //! Readers that turn files into graphs, and the writer of the native form.
 //!
-//! [`read`] takes node-link JSON and JSONL, TUDataset folders and gSpan text, each plain or gzipped. It streams, parses
-//! on all cores, and yields graphs in input order. [`write_json`] writes a graph as one line of node-link JSON.
+//! [`read`] takes node-link JSON and JSONL, TUDataset folders, gSpan text, GraphML, GXL and CSV, each plain or
+//! gzipped. It streams, parses on all cores, and yields graphs in input order. [`write_json`] writes a graph as one line
+//! of node-link JSON.
 //!
 //! ```
 //! use edgematch_formats::{ReadOptions, read, write_json};
@@ -23,8 +24,11 @@ mod cutter;
 mod error;
 mod format;
 mod gspan;
+mod id_from;
+mod image;
 mod json;
 pub mod limits;
+pub mod molecule;
 mod pipeline;
 mod reader;
 mod rows;
@@ -33,8 +37,11 @@ mod table;
 mod tudataset;
 mod vertex_ids;
 mod walk;
+mod xml;
 
+pub use self::image::{Regions, UnknownRegions};
 pub use error::{Cause, Error, Origin};
 pub use format::{Format, UnknownFormat};
+pub use id_from::IdFrom;
 pub use json::write_json;
 pub use reader::{LeftOut, ReadOptions, Reader, Reason, Record, Summary, read};

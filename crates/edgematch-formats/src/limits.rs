@@ -10,6 +10,9 @@ pub const MAX_RECORD_BYTES: usize = 64 << 20;
 /// The most text that the header of a table may take, in bytes.
 pub const MAX_HEADER_BYTES: usize = 1 << 20;
 
+/// How deep XML elements may be nested.
+pub const MAX_XML_DEPTH: usize = 256;
+
 /// The most names among a graph's properties, among its vertices' attributes, or among its edges'.
 pub const MAX_NAMES: usize = 10_000;
 
@@ -18,6 +21,18 @@ pub const MAX_CELLS: usize = 1 << 24;
 
 /// The most empty graphs that gaps alone may stand for in a TUDataset without a file of graph labels or attributes.
 pub const MAX_GAPS: usize = 1_000_000;
+
+/// The most pixels of one image: 16,384 on each side of a square.
+pub const MAX_PIXELS: usize = 1 << 28;
+
+/// The largest image file, in bytes after unzipping.
+pub const MAX_IMAGE_BYTES: usize = 1 << 30;
+
+/// The most atoms, and the most bonds, that one molecule may be written with, hydrogens included.
+pub const MAX_ATOMS: usize = 200_000;
+
+/// The most steps that finding one molecule's double bonds, rings and aromaticity may take. A drug takes some hundreds.
+pub const MAX_RING_STEPS: usize = 1 << 24;
 
 pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Cause> {
     if count > limit { Err(Cause::TooLarge { limit, what }) } else { Ok(()) }

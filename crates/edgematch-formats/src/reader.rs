@@ -1,5 +1,6 @@
 //! The iterator over all inputs.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use edgematch_graph::Graph;
 
 use crate::cutter::{Cutter, Job};
 use crate::pipeline::Pipeline;
-use crate::{Error, Format, Origin};
+use crate::{Error, Format, IdFrom, Origin, Regions};
 
 /// The input parsed as one task: enough to pay for handing it over, and little enough for its graphs to stay in cache.
 const BATCH_BYTES: usize = 64 << 10;
@@ -22,6 +23,12 @@ pub struct ReadOptions {
     /// Whether edges are directed where the format does not say. If not, rows that repeat or mirror each other with
     /// equal values are one edge.
     pub directed: bool,
+    /// A CSV or TSV table of vertices, for the one edge list among the inputs.
+    pub vertices: Option<PathBuf>,
+    /// A CSV or TSV table whose rows become properties of the graphs with their `id`, in any format.
+    pub properties: Option<PathBuf>,
+    /// How an image becomes a graph.
+    pub regions: Regions,
 }
 
 /// A graph, and where it was read.
@@ -43,6 +50,8 @@ pub struct Summary {
     pub left_out: Vec<LeftOut>,
     /// The rows that repeated or mirrored another, and so made no edge of their own.
     pub rows_merged: u64,
+    /// What the files hold and the graphs do not, such as yEd's group boxes: a count for each description.
+    pub omitted: BTreeMap<&'static str, u64>,
     /// The bytes read, before unzipping.
     pub bytes_read: u64,
     /// The size of all inputs, unless one is a stream.
@@ -72,6 +81,8 @@ pub enum Reason {
     Hidden,
     /// It lies in a folder, and is in no known format.
     UnknownFormat,
+    /// It lies in a folder, and is a table whose header names no edges, vertices or molecules.
+    NoHeader,
     /// It is empty.
     NoGraphs,
 }
@@ -81,6 +92,7 @@ impl Display for Reason {
         out.pad(match self {
             Self::Hidden => "hidden",
             Self::UnknownFormat => "not in a known format",
+            Self::NoHeader => "no column `source` and `target`, `graph`, `id` or `smiles`",
             Self::NoGraphs => "holds no graphs",
         })
     }
@@ -107,6 +119,12 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// Names the graphs by a property or by their position. Call it before taking the first graph.
+    pub fn id_from(mut self, id_from: impl Into<Option<IdFrom>>) -> Self {
+        self.cutter.id_from = id_from.into();
+        self
+    }
+
     /// What has been read, merged and left out so far.
     pub fn summary(&self) -> &Summary {
         &self.cutter.summary
@@ -139,7 +157,9 @@ impl Iterator for Reader {
                 self.start_batch();
             }
             self.cutter.note_progress();
-            self.ready = self.pipeline.pop()?.into_iter();
+            let batch = self.pipeline.pop();
+            self.cutter.note_omissions(batch.is_none());
+            self.ready = batch?.into_iter();
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Opening a file as bytes, as text or as lines.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
@@ -8,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use parking_lot::Mutex;
 
 use crate::error::{Cause, Fault};
 use crate::{ReadOptions, limits};
@@ -25,6 +27,22 @@ pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Counts what the inputs hold and the graphs do not, by a description in the plural.
+#[derive(Clone, Default)]
+pub(crate) struct Omitted(Arc<Mutex<BTreeMap<&'static str, u64>>>);
+
+impl Omitted {
+    pub(crate) fn add(&self, what: &'static str, count: u64) {
+        if count > 0 {
+            *self.0.lock().entry(what).or_default() += count;
+        }
+    }
+
+    pub(crate) fn counts(&self) -> BTreeMap<&'static str, u64> {
+        self.0.lock().clone()
+    }
+}
+
 /// A file that is not opened until a format asks, which it may do on any thread.
 pub(crate) struct Source {
     pub(crate) path: Arc<Path>,
@@ -33,6 +51,9 @@ pub(crate) struct Source {
     pub(crate) options: Arc<ReadOptions>,
     /// Counts the bytes read, before unzipping.
     pub(crate) progress: Arc<AtomicU64>,
+    pub(crate) omitted: Omitted,
+    /// The vertex table that goes with an edge list.
+    pub(crate) vertices: Option<Arc<Path>>,
     /// The text, if it had to be opened to tell its format.
     pub(crate) opened: Option<TextStream>,
 }

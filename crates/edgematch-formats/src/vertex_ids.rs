@@ -24,6 +24,12 @@ impl Key {
     }
 }
 
+/// The id that a format without types spells so: a whole number only if nothing of the spelling is lost.
+pub(crate) fn written_id(text: &str) -> Value {
+    let is_plain = matches!(text.as_bytes(), [b'0'] | [b'1'..=b'9', ..]);
+    is_plain.then(|| text.parse::<i64>().ok()).flatten().map_or_else(|| text.into(), Value::from)
+}
+
 fn shown(id: &Value) -> String {
     match id {
         Value::Text(text) => excerpt(text),
@@ -64,13 +70,25 @@ impl VertexIds {
 
     /// The position of the vertex that an edge names.
     pub(crate) fn position(&self, id: &Value) -> Result<u32, Cause> {
-        let position = match Key::of(id) {
+        self.find(id).ok_or_else(|| Cause::UnknownVertex(shown(id)))
+    }
+
+    /// The position of a vertex, which is added if it is new.
+    pub(crate) fn find_or_push(&mut self, id: Value) -> Result<u32, Cause> {
+        self.find(&id).map_or_else(|| self.push(Some(id)).map(|()| self.count as u32 - 1), Ok)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.count
+    }
+
+    fn find(&self, id: &Value) -> Option<u32> {
+        match Key::of(id) {
             Key::Whole(number) if self.ids.is_empty() => {
                 (0..self.count as i128).contains(&number).then_some(number as u32)
             }
             key => self.positions.get(&key).copied(),
-        };
-        position.ok_or_else(|| Cause::UnknownVertex(shown(id)))
+        }
     }
 
     /// Keeps the ids in the column `id`, unless they are the positions.

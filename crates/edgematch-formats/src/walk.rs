@@ -7,11 +7,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use edgematch_graph::Value;
 use walkdir::WalkDir;
 
-use crate::error::{Cause, Error, Fault, Origin};
-use crate::source::is_stdin;
-use crate::{Format, Reason, Summary, tudataset};
+use crate::error::{Cause, Error, Fault};
+use crate::source::{Omitted, is_stdin};
+use crate::{Format, ReadOptions, Reason, Summary, table, tudataset, xml};
 
 /// A file, or a TUDataset, that is to be read.
 pub(crate) struct Input {
@@ -23,12 +24,33 @@ pub(crate) struct Input {
     /// Whether the user named it, so that it may not be left out.
     pub(crate) is_named: bool,
     pub(crate) bytes: u64,
+    /// What a list says of its graphs.
+    pub(crate) properties: Vec<(&'static str, Value)>,
+    /// The vertex table that goes with an edge list.
+    pub(crate) vertices: Option<Arc<Path>>,
+}
+
+impl Input {
+    /// An input that may not be left out.
+    pub(crate) fn new(path: Arc<Path>, name: Arc<str>, format: Option<Format>, bytes: u64) -> Self {
+        Self { path, name, format, is_named: true, bytes, properties: Vec::new(), vertices: None }
+    }
+
+    /// The error that ends this file.
+    pub(crate) fn blame(&self, fault: Fault) -> Error {
+        Error::of_file(self.path.clone(), fault)
+    }
 }
 
 /// Lists the inputs, and notes their size and the files left out in `summary`.
-pub(crate) fn list(paths: &[&Path], format: Option<Format>, summary: &mut Summary) -> Vec<Result<Input, Error>> {
+pub(crate) fn list(
+    paths: &[&Path],
+    options: &ReadOptions,
+    summary: &mut Summary,
+    omitted: &Omitted,
+) -> Vec<Result<Input, Error>> {
     summary.total_bytes = Some(0);
-    let mut walk = Walk { format, summary, inputs: Vec::new(), sets: HashSet::new() };
+    let mut walk = Walk { format: options.format, summary, inputs: Vec::new(), sets: HashSet::new() };
     for &path in paths {
         if path.is_dir() && !is_stdin(path) {
             walk.folder(path);
@@ -36,7 +58,10 @@ pub(crate) fn list(paths: &[&Path], format: Option<Format>, summary: &mut Summar
             walk.file(path, Path::new(path.file_name().unwrap_or_default()), true);
         }
     }
-    walk.inputs
+    let mut inputs = xml::cxl::expand(walk.inputs, omitted);
+    table::pair(&mut inputs, options);
+    summary.total_bytes = summary.total_bytes.map(|_| inputs.iter().flatten().map(|input| input.bytes).sum());
+    inputs
 }
 
 struct Walk<'a> {
@@ -95,11 +120,11 @@ impl Walk<'_> {
         let format = self.format.or_else(|| Format::of_extension(extension));
         let is_candidate = match format {
             Some(format) => format != tudataset::FORMAT,
-            None => extension.eq_ignore_ascii_case("txt"),
+            None => extension.eq_ignore_ascii_case("txt") || extension.eq_ignore_ascii_case("xml"),
         };
         if is_named || is_candidate {
             let name = if is_stdin(path) { "stdin".into() } else { portable(below) };
-            self.add(Input { path: path.into(), name, format, is_named, bytes: bytes.unwrap_or(0) });
+            self.inputs.push(Ok(Input { is_named, ..Input::new(path.into(), name, format, bytes.unwrap_or(0)) }));
             self.summary.total_bytes = bytes.and(self.summary.total_bytes);
         } else {
             self.summary.leave_out(path, Reason::UnknownFormat);
@@ -110,17 +135,12 @@ impl Walk<'_> {
         if self.sets.insert(set.clone()) {
             let bytes = tudataset::files(&set).filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
             let name = portable(below.parent().unwrap_or(below));
-            self.add(Input { path: set.into(), name, format: Some(tudataset::FORMAT), is_named: true, bytes });
+            self.inputs.push(Ok(Input::new(set.into(), name, Some(tudataset::FORMAT), bytes)));
         }
     }
 
-    fn add(&mut self, input: Input) {
-        self.summary.total_bytes = self.summary.total_bytes.map(|total| total + input.bytes);
-        self.inputs.push(Ok(input));
-    }
-
     fn fail(&mut self, path: &Path, cause: Cause) {
-        self.inputs.push(Err(Fault::from(cause).locate(Origin { file: path.into(), line: None, record: None }, false)));
+        self.inputs.push(Err(Error::of_file(path.into(), cause.into())));
     }
 }
 

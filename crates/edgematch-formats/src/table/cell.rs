@@ -7,7 +7,7 @@ use crate::error::{Cause, excerpt};
 /// What R, pandas, databases and spreadsheets write for a missing number.
 const MARKERS: [&str; 9] = ["na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?"];
 
-fn is_marker(text: &str) -> bool {
+pub(crate) fn is_marker(text: &str) -> bool {
     MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
 }
 
@@ -17,6 +17,11 @@ pub(crate) fn number(text: &str) -> Option<Value> {
         Ok(whole) => Some(whole.into()),
         Err(_) => text.parse::<i128>().map(Value::Int).ok().or_else(|| text.parse().map(Value::Float).ok()),
     }
+}
+
+/// Refuses infinity in the attribute or property `name`.
+pub(crate) fn finite(value: Value, name: &str) -> Result<Value, Cause> {
+    if value.as_number().is_some_and(f64::is_infinite) { Err(Cause::Infinite(name.into())) } else { Ok(value) }
 }
 
 /// Like [`number`], but a code such as `007` is none, since its zeros would be lost.
@@ -53,7 +58,8 @@ pub(crate) fn value(text: &str) -> Option<Value> {
 }
 
 fn literal(text: &str) -> Value {
-    let truth = || [false, true].into_iter().find(|&truth| text.eq_ignore_ascii_case(if truth { "true" } else { "false" }));
+    let truth =
+        || [false, true].into_iter().find(|&truth| text.eq_ignore_ascii_case(if truth { "true" } else { "false" }));
     let finite = plain_number(text).filter(|number| number.as_number().is_some_and(f64::is_finite));
     finite.or_else(|| truth().map(Value::Bool)).unwrap_or_else(|| text.into())
 }
@@ -91,25 +97,28 @@ impl Style {
             return Ok(Some(literal(text)));
         }
         let has_mark = text.contains(',') || (self.has_decimal_comma && text.contains('.'));
-        let value = match (has_mark.then(|| comma_number(text)).flatten(), number(text).or_else(|| grouped_number(text))) {
-            (Some(comma), Some(point)) => match (self.has_decimal_comma, self.has_decimal_point) {
-                (true, false) => comma,
-                (false, true) => point,
-                (false, false) if separator == b';' => comma,
-                _ => {
-                    let problem = "may hold a decimal mark or a thousands mark; write it without a thousands mark";
-                    return Err(Cause::Malformed(format!("{} in `{name}` {problem}, and with a decimal point", excerpt(text))));
+        let value =
+            match (has_mark.then(|| comma_number(text)).flatten(), number(text).or_else(|| grouped_number(text))) {
+                (Some(comma), Some(point)) => match (self.has_decimal_comma, self.has_decimal_point) {
+                    (true, false) => comma,
+                    (false, true) => point,
+                    (false, false) if separator == b';' => comma,
+                    _ => {
+                        let problem = "may hold a decimal mark or a thousands mark; write it without a thousands mark";
+                        return Err(Cause::Malformed(format!(
+                            "{} in `{name}` {problem}, and with a decimal point",
+                            excerpt(text)
+                        )));
+                    }
+                },
+                (Some(_), None) | (None, Some(_))
+                    if text.len() > 1 && !text.contains(['.', ',']) && text.starts_with('0') =>
+                {
+                    literal(text)
                 }
-            },
-            (Some(_), None) | (None, Some(_)) if text.len() > 1 && !text.contains(['.', ',']) && text.starts_with('0') => {
-                literal(text)
-            }
-            (Some(number), None) | (None, Some(number)) => number,
-            (None, None) => vector(text).unwrap_or_else(|| text.into()),
-        };
-        match value.as_number() {
-            Some(number) if number.is_infinite() => Err(Cause::Infinite(name.into())),
-            _ => Ok(Some(value)),
-        }
+                (Some(number), None) | (None, Some(number)) => number,
+                (None, None) => vector(text).unwrap_or_else(|| text.into()),
+            };
+        finite(value, name).map(Some)
     }
 }

@@ -23,13 +23,19 @@ pub(crate) struct Header {
 
 impl Header {
     fn new(row: &Row, separator: u8) -> Self {
-        let name = |cell: &str| if cell.starts_with("Unnamed: ") { "" } else { cell.trim_start_matches(['#', ' ']) }.into();
+        let name =
+            |cell: &str| if cell.starts_with("Unnamed: ") { "" } else { cell.trim_start_matches(['#', ' ']) }.into();
         Self { names: row.cells().map(name).collect(), separator }
     }
 
     /// The column with the first of these names that the header has, in any letter case.
     pub(crate) fn find(&self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| self.names.iter().position(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// The first column, if it has no name but others do.
+    pub(crate) fn index(&self) -> Option<usize> {
+        (self.names.first()?.is_empty() && self.named().next().is_some()).then_some(0)
     }
 
     /// The columns that have a name.
@@ -87,6 +93,10 @@ impl Row {
         (0..self.ends.len()).map(|column| self.get(column))
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
     /// The size in bytes.
     pub(crate) fn weight(&self) -> usize {
         self.text.len() + self.ends.len()
@@ -103,7 +113,12 @@ struct Splitter {
 
 impl Splitter {
     fn new(separator: u8) -> Self {
-        Self { csv: ReaderBuilder::new().delimiter(separator).build(), text: Vec::new(), ends: Vec::new(), in_cell: false }
+        Self {
+            csv: ReaderBuilder::new().delimiter(separator).build(),
+            text: Vec::new(),
+            ends: Vec::new(),
+            in_cell: false,
+        }
     }
 
     /// Takes a line with its line feed, and tells whether that completes the row.
@@ -164,7 +179,8 @@ impl Sheet {
         }
         let filled = || top.iter().enumerate().filter(|(_, (_, line))| !line.trim_ascii().is_empty());
         let Some((_, (number, first))) = filled().next() else { return Ok(Found::Nothing) };
-        limits::check(first.len(), limits::MAX_HEADER_BYTES, "bytes for a header").map_err(|cause| cause.at(*number))?;
+        limits::check(first.len(), limits::MAX_HEADER_BYTES, "bytes for a header")
+            .map_err(|cause| cause.at(*number))?;
         let mut candidates = Vec::new();
         for separator in SEPARATORS {
             let mut splitter = Splitter::new(separator);

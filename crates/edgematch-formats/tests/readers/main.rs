@@ -2,8 +2,14 @@
 
 mod files;
 mod gspan;
+#[cfg(feature = "images")]
+mod images;
 mod json;
+#[cfg(feature = "molecules")]
+mod molecules;
+mod tables;
 mod tudataset;
+mod xml;
 
 use std::path::{Path, PathBuf};
 
@@ -47,4 +53,33 @@ fn refusal(path: impl AsRef<Path>, words: &[&str]) -> Error {
 
 fn labels(table: &edgematch_graph::Table, name: &str) -> Vec<String> {
     (0..table.len()).map(|row| table.get(row, name).and_then(Value::label).unwrap_or_default().into()).collect()
+}
+
+#[cfg(not(feature = "molecules"))]
+#[test]
+fn molecules_name_their_feature() {
+    refusal(case("molecules/salts.smi"), &["salts.smi", "feature `molecules`"]);
+    refusal(case("molecules/v3000.mol"), &["v3000.mol", "feature `molecules`"]);
+}
+
+/// A graph's vertices in order, and its edges in any order and direction, by their attributes alone.
+fn shape(graph: &Graph) -> (Vec<String>, Vec<String>) {
+    let row = |table: &edgematch_graph::Table, row| {
+        let cells = table.row(row).filter(|(name, value)| *name != "id" && !value.is_missing());
+        let cells: std::collections::BTreeMap<_, _> =
+            cells.map(|(name, value)| (name, (value.as_number().is_some(), value.label()))).collect();
+        format!("{cells:?}")
+    };
+    let edge = |(edge, &[a, b]): (usize, &[u32; 2])| format!("{} {} {}", a.min(b), a.max(b), row(graph.edges(), edge));
+    let mut edges: Vec<_> = graph.ends().iter().enumerate().map(edge).collect();
+    edges.sort();
+    ((0..graph.vertices().len()).map(|vertex| row(graph.vertices(), vertex)).collect(), edges)
+}
+
+fn shapes(path: impl AsRef<Path>) -> Vec<(Vec<String>, Vec<String>)> {
+    graphs(path).iter().map(shape).collect()
+}
+
+fn property(graph: &Graph, name: &str) -> String {
+    graph.property(name).and_then(Value::label).unwrap_or_default().into()
 }
