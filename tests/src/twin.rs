@@ -103,7 +103,7 @@ fn costs(schema: &Schema, a: &Prepared, b: &Prepared) -> Vec<f64> {
     matrix
 }
 
-fn difference(attribute: &Attribute, x: &Value, y: &Value) -> f64 {
+pub(crate) fn difference(attribute: &Attribute, x: &Value, y: &Value) -> f64 {
     if x.is_missing() || y.is_missing() {
         return if x.is_missing() && y.is_missing() { 0.0 } else { 0.5 };
     }

@@ -22,6 +22,8 @@ pub const WHOLE: i32 = 1 << 26;
 const NAT: f64 = (1 << 25) as f64;
 /// Under a product, no matched pair is less similar.
 const FLOOR: f64 = 1e-3;
+/// How far a score may be from its real value.
+const PRECISION: f64 = 1e-5;
 
 /// How the similarities of a query's components make a score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +38,18 @@ pub enum Combine {
 }
 
 impl Combine {
+    /// Every way.
+    pub const ALL: [Self; 3] = [Self::Mean, Self::Min, Self::Product];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mean => "mean",
+            Self::Min => "min",
+            Self::Product => "product",
+        }
+    }
+
     /// The loss of one matched pair.
     #[inline]
     fn loss(self, gap: i32) -> i32 {
@@ -78,6 +92,16 @@ impl Space {
     /// Whether vertices have attributes by which they can be similar as components.
     pub fn has_components(&self) -> bool {
         self.gap_per_grain().is_some()
+    }
+
+    /// Whether scores are within their stated precision. Rows are rounded for the matching distance, which blurs
+    /// components whose attributes have almost none of its weight.
+    pub fn resolves(&self, combine: Combine) -> bool {
+        let stated = self.schema().vertex.iter().filter(|attribute| !attribute.is_derived() && attribute.weight > 0.0);
+        // An attribute's weight and its difference are each rounded by up to a grain.
+        let error = 2.0 * stated.count() as f64 / self.fields(Side::Vertex).largest(Scope::Stated);
+        // A geometric mean magnifies the error of a similarity at the floor, up to 54 times.
+        error * if combine == Combine::Product { 54.0 } else { 1.0 } <= 0.9 * PRECISION
     }
 
     /// The gap of two vertex rows.

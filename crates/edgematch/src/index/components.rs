@@ -182,7 +182,7 @@ impl ComponentIndex {
         Ok(self.pages.get(range[0] as usize..range[1] as usize)?)
     }
 
-    pub(super) fn has_tree(&self) -> bool {
+    pub fn has_tree(&self) -> bool {
         self.lists.is_some()
     }
 

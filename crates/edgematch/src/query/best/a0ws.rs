@@ -78,14 +78,14 @@ impl Seen {
     }
 }
 
-/// Leaves the results in the matcher's queue.
-pub(super) fn run(matcher: &mut Matcher<'_>) -> Result<()> {
+/// Leaves the results in the matcher's queue. It gives up, with `false`, rather than read more than `budget` postings.
+pub(super) fn run(matcher: &mut Matcher<'_>, mut budget: usize) -> Result<bool> {
     let (scope, query, combine) = (matcher.scope, matcher.scorer.query().clone(), matcher.scorer.combine());
     let (space, mut trees, mut indexes) = (scope.snapshot.space(), Vec::new(), Vec::new());
     let mut probes = vec![Vec::new(); query.len()];
     for segment in scope.snapshot.segments() {
         let index = segment.index()?;
-        let Some(components) = index.components() else { return Ok(()) };
+        let Some(components) = index.components() else { return Ok(true) };
         let lists = components.tree()?;
         for (probes, sketch) in probes.iter_mut().zip(index.filter().component_sketches(space, &query)) {
             probes.push(Probe { tree: lists.tree.clone(), sketch, first_order: 0 });
@@ -108,6 +108,8 @@ pub(super) fn run(matcher: &mut Matcher<'_>) -> Result<()> {
                 ran_dry = true;
                 break;
             };
+            let Some(left) = budget.checked_sub(accessed.postings.len()) else { return Ok(false) };
+            budget = left;
             for posting in accessed.postings {
                 let graph = seen.entry((accessed.segment, posting.slot)).or_default();
                 if graph.components.is_empty() && !graph.closed {
@@ -125,7 +127,7 @@ pub(super) fn run(matcher: &mut Matcher<'_>) -> Result<()> {
         if complete >= matcher.k || ran_dry {
             candidates.drain(..).try_for_each(|candidate| matcher.score(candidate, matcher.queue.cutoff()))?;
             if !matcher.queue.admits(combine.total(lists.iter().map(|list| list.threshold)) as f64, 0) {
-                return Ok(());
+                return Ok(true);
             }
         }
     }
@@ -139,5 +141,5 @@ pub(super) fn run(matcher: &mut Matcher<'_>) -> Result<()> {
             }
         }
     }
-    Ok(())
+    Ok(true)
 }

@@ -23,6 +23,7 @@ use plans::Matcher;
 #[non_exhaustive]
 pub enum MatchMethod {
     /// The fastest: a bound for every graph from each query component's best partner, then the best bound first.
+    /// A lone component goes to the tree of components.
     #[default]
     Auto,
     /// ERASE: the optimal assignment for every graph.
@@ -119,20 +120,22 @@ impl<Q> Search<'_, Q, BestMatches> {
                 format!("graph {:?} has no components: it has no vertices", query.id),
             ));
         }
-        if !space.has_components() && !self.scope.snapshot.is_empty() {
-            return Err(Error::argument(
-                "store",
-                "its schema compares no vertex attribute, so components have no similarity",
-            ));
+        if !space.resolves(combine) && !self.scope.snapshot.is_empty() {
+            let cause = if space.has_components() {
+                "its vertex attributes weigh too little beside the others for a precise score; refit it with more weight on them"
+            } else {
+                "its schema compares no vertex attribute, so components have no similarity"
+            };
+            return Err(Error::argument("store", cause));
         }
         self.scope.prepare()?;
         let rows = space.encode_query(query)?.vertices;
         let mut matcher = Matcher::new(&self.scope, Scorer::new(space, rows.clone(), combine), k);
         match self.settings.method {
             _ if k == 0 || !space.has_components() => {}
-            MatchMethod::Auto => matcher.sift()?,
+            MatchMethod::Auto => matcher.auto()?,
             MatchMethod::Scan => matcher.erase()?,
-            MatchMethod::A0ws => a0ws::run(&mut matcher)?,
+            MatchMethod::A0ws => _ = a0ws::run(&mut matcher, usize::MAX)?,
         }
         let (count, query, mut hits) = (rows.len(), Arc::new((rows, combine)), Vec::new());
         while let Some(next) = matcher.queue.pop() {

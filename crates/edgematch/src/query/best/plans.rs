@@ -3,8 +3,12 @@
 use edgematch_distance::{Encoded, GROUP, Outcome, Scorer, Sieve};
 use edgematch_mtree::{Candidate, Goal, LEAF, Queue};
 
+use super::a0ws;
 use crate::query::scope::Scope;
 use crate::{Error, Result, Stats};
+
+/// About how many graphs are sifted in the time that sorted access takes to return one.
+const SIFTED_PER_ACCESS: usize = 200;
 
 /// What waits in the queue.
 #[derive(Clone, Copy)]
@@ -59,8 +63,26 @@ impl<'a> Matcher<'a> {
         self.scope.for_each(|candidate| self.score(candidate, f64::INFINITY))
     }
 
+    /// The fastest plan. For a lone component sorted access is exact and sublinear, unless many graphs share the best.
+    pub fn auto(&mut self) -> Result<()> {
+        let affordable = self.scope.snapshot.len() / SIFTED_PER_ACCESS;
+        if self.scorer.query().len() == 1 && self.k <= affordable && self.has_trees()? {
+            if a0ws::run(self, 4 * affordable + 64)? {
+                return Ok(());
+            }
+            self.queue = Queue::new(Goal::nearest(self.k));
+        }
+        self.sift()
+    }
+
+    fn has_trees(&self) -> Result<bool> {
+        self.scope.snapshot.segments().iter().try_fold(true, |all, segment| {
+            Ok(all && segment.index()?.components().is_some_and(|components| components.has_tree()))
+        })
+    }
+
     /// Bounds every graph from the pages of components, and queues the leaves.
-    pub fn sift(&mut self) -> Result<()> {
+    fn sift(&mut self) -> Result<()> {
         let (space, few) = (self.scope.snapshot.space(), self.scope.few(self.k)?);
         for (tree, segment) in (0..).zip(self.scope.snapshot.segments()) {
             let (index, first_order) = (segment.index()?, segment.first_order()?);
