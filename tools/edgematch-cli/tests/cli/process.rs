@@ -5,7 +5,7 @@ use crate::{Folder, texts};
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     let folder = Folder::new();
-    for words in ["export molecules.jsonl.gz", "search queries.jsonl molecules.jsonl.gz", "info queries.jsonl"] {
+    for words in ["export molecules.smi", "search queries.smi molecules.smi", "info queries.smi"] {
         let (_, closed) = std::io::pipe().unwrap();
         assert_eq!(texts(folder.command(words).stdout(closed).output().unwrap(), 0).1, "");
         assert!(!folder.has_temporary_files());
@@ -15,7 +15,7 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 fn a_closed_standard_error_does_not_stop_a_load() {
     let (folder, (_, closed)) = (Folder::new(), std::io::pipe().unwrap());
-    texts(folder.command("load s queries.jsonl").stderr(closed).output().unwrap(), 0);
+    texts(folder.command("load s queries.smi").stderr(closed).output().unwrap(), 0);
     assert_eq!(folder.json("info s")[0]["graphs"], 3);
 }
 

@@ -11,7 +11,7 @@ fn refuses(record: &str, options: &str, causes: &[&str]) {
     folder.write("in.jsonl", &format!("{}\n{record}\n", line("good", 0.0, 1.0)));
     folder.fails(&format!("load s in.jsonl {options}"), causes);
     assert!(!folder.path("s").exists());
-    folder.fails(&format!("search in.jsonl queries.jsonl {options}"), causes);
+    folder.fails(&format!("search in.jsonl queries.smi {options}"), causes);
     assert!(!folder.has_temporary_files());
 }
 
@@ -47,7 +47,7 @@ fn a_bad_schema_is_refused() {
     refuses("", "--schema absent.json", &["absent.json"]);
     let folder = Folder::new();
     folder.write("other.json", r#"{"vertex": [{"name": "color", "kind": "label"}]}"#);
-    folder.fails("load s queries.jsonl --schema other.json", &["queries.jsonl, line 1", "vertex.color"]);
+    folder.fails("load s queries.smi --schema other.json", &["queries.smi, line 1", "vertex.color"]);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_folder_that_is_not_a_store_is_left_alone() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("letters")).unwrap();
     folder.write("letters/dear.doc", "Dear reader");
-    for words in ["load letters queries.jsonl", "search letters queries.jsonl", "check letters", "delete letters a"] {
+    for words in ["load letters queries.smi", "search letters queries.smi", "check letters", "delete letters a"] {
         folder.fails(words, &["letters", "not an edgematch store"]);
     }
     assert_eq!(folder.path("letters").read_dir().unwrap().count(), 1);

@@ -6,8 +6,8 @@ use crate::{Folder, ids, line, parse, says};
 
 #[test]
 fn load_says_what_it_fitted_and_what_it_does_not_compare() {
-    let (results, notes) = Folder::new().run("load s queries.jsonl --ignore bond --weight element=2", 0);
-    says(&notes, &["Fitted a schema to 3 graphs", "element (label, weight 2)", "not compared: edge.bond"]);
+    let (results, notes) = Folder::new().run("load s queries.smi --ignore order --weight element=2", 0);
+    says(&notes, &["Fitted a schema to 3 graphs", "element (label, weight 2)", "not compared: edge.order"]);
     says(&results, &["added"]);
 }
 
@@ -63,7 +63,7 @@ fn deletion_is_all_or_nothing() {
 #[test]
 fn check_names_the_damaged_file() {
     let folder = Folder::new();
-    folder.ok("load s molecules.jsonl.gz");
+    folder.ok("load s molecules.smi");
     let files = folder.path("s").read_dir().unwrap().map(Result::unwrap);
     let largest = files.max_by_key(|file| file.metadata().unwrap().len()).unwrap();
     let mut bytes = std::fs::read(largest.path()).unwrap();
