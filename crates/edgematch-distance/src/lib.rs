@@ -22,6 +22,7 @@
 
 mod best;
 mod datum;
+mod edit;
 mod error;
 mod filter;
 mod gaussian;
@@ -32,6 +33,7 @@ mod space;
 
 pub use best::{Combine, Components, GROUP, Scorer, Sieve, WHOLE, similarity};
 pub use edgematch_assign::Outcome;
+pub use edit::{Bounds, EditFilter, Editor, Step};
 pub use error::{Error, Problem, closest};
 pub use filter::{CoarseRows, Filter, PaperVector, Screen};
 pub use matching::{Link, LinkCost, Matcher};

@@ -14,6 +14,8 @@ const HORIZON: f64 = 1.12;
 /// How a search gets from a tree to its objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
+    /// It rules out nothing: every object's bound is 0.
+    Unfiltered,
     /// It reads every page of sketches.
     Flat,
     /// It descends, and prunes by the boxes.
@@ -126,6 +128,8 @@ pub struct Browser {
     opened: Vec<Opened>,
     /// The distances of routing objects, by tree and slot. NaN marks a leaf that has had one object measured.
     routers: foldhash::HashMap<(u32, u32), f64>,
+    /// The first tree and slot whose object is wanted.
+    from: (u32, u32),
     counts: Counts,
     level: Level,
 }
@@ -138,7 +142,7 @@ impl Browser {
             let Probe { tree: pages, first_order, .. } = &browser.probes[tree as usize];
             match pages.root() {
                 None => {}
-                Some(_) if route == Route::Flat => {
+                Some(_) if matches!(route, Route::Flat | Route::Unfiltered) => {
                     for leaf in 0..pages.leaves() {
                         dispatch!(browser.level, simd => browser.open(simd, tree, leaf, 0.0, None))?;
                     }
@@ -172,9 +176,15 @@ impl Browser {
             queue: Queue::new(goal),
             opened: Vec::new(),
             routers: Default::default(),
+            from: (0, 0),
             counts: Counts::default(),
             level: Level::new(),
         }
+    }
+
+    /// Makes a descent that has not begun pass over all objects up to this one, by tree and slot.
+    pub fn skip_through(&mut self, last: Candidate) {
+        self.from = (last.tree, last.slot + 1);
     }
 
     /// The work done so far.
@@ -240,10 +250,17 @@ impl Browser {
             }
             return Ok(());
         }
-        self.counts.sketched += u64::from(count);
-        let mut bounds = page::bounds(simd, shape, sketch, around, pages.page(number)?);
+        if (tree, first + count) <= self.from {
+            return Ok(());
+        }
+        let (mut bounds, skipped) =
+            ([0.0; LEAF], if tree == self.from.0 { self.from.1.saturating_sub(first) } else { 0 });
+        if self.route != Route::Unfiltered {
+            self.counts.sketched += u64::from(count);
+            bounds = page::bounds(simd, shape, sketch, around, pages.page(number)?);
+        }
         for (place, own) in (0..).zip(&mut bounds) {
-            *own = if place >= count {
+            *own = if place < skipped || place >= count {
                 f64::INFINITY
             } else if *own > bound {
                 *own

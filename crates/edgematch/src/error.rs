@@ -105,6 +105,19 @@ pub enum Error {
         /// The files and folders.
         inputs: Vec<PathBuf>,
     },
+    /// The budget ran out before the edit distance was decided for some graphs.
+    #[error("{0}")]
+    Undecided(Box<crate::Undecided>),
+    /// There is no room for the distances of all pairs.
+    #[error("the matrix of {graphs} graphs takes {gigabytes:.1} GB, which does not fit {place}; `join` finds the near pairs alone")]
+    MatrixTooLarge {
+        /// How many graphs there are.
+        graphs: usize,
+        /// What their matrix would take.
+        gigabytes: f64,
+        /// `in memory` or `on the disk`.
+        place: &'static str,
+    },
     /// A condition cannot be read.
     #[error("invalid condition, at {}: {cause}", character.map_or("its end".into(), |at| format!("character {at}")))]
     Condition {

@@ -7,6 +7,7 @@ mod error;
 #[cfg(feature = "formats")]
 mod files;
 mod index;
+mod mining;
 mod query;
 mod store;
 
@@ -27,7 +28,8 @@ pub use control::{Control, Progress};
 pub use error::{Error, Result};
 #[cfg(feature = "formats")]
 pub use files::{Load, Loaded};
-pub use query::{AttributeCost, BestMatches, Comparer, Entry, Hit, Hits, Match, MatchMethod, Matching, Method, Pair, Part, Partner, Ranking, Search, Stats};
+pub use mining::{Cluster, Clustering, Collection, DistanceMatrix, Join, Membership, NearPair, Prediction};
+pub use query::{Bounded, DEFAULT_EDIT_BUDGET, Edit, EditDistance, EditPath, Undecided, AttributeCost, BestMatches, Comparer, Entry, Hit, Hits, Match, MatchMethod, Matching, Method, Pair, Part, Partner, Ranking, Search, Stats};
 pub use store::{Batch, Commit, OnConflict, Outcome, Snapshot, Store, StoreOptions};
 
 #[cfg(doctest)]

@@ -17,7 +17,7 @@ const PIVOTS: usize = 4;
 
 /// The coordinates of one side's attributes other than labels.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Axes {
+pub(crate) struct Axes {
     /// The places of the numbers among the plain fields.
     numbers: Vec<usize>,
     rich: Vec<Rich>,

@@ -57,8 +57,17 @@ pub(super) struct Buckets {
 
 /// A shorter name for a label. Labels that share one are taken for equal, which only lowers a bound.
 #[inline]
-pub(super) fn code(word: f64) -> u32 {
+pub(crate) fn label_code(word: f64) -> u32 {
     mix(word.to_bits()) as u32
+}
+
+/// The codes of these labels, the most frequent first.
+pub(crate) fn by_frequency(words: impl Iterator<Item = f64>) -> Vec<u32> {
+    let mut codes: Vec<u32> = words.filter(|&word| word != MISSING).map(label_code).collect();
+    codes.sort_unstable();
+    let mut counted: Vec<_> = codes.chunk_by(u32::eq).map(|run| (std::cmp::Reverse(run.len()), run[0])).collect();
+    counted.sort_unstable();
+    counted.into_iter().map(|(_, code)| code).collect()
 }
 
 /// The sides that count in a space, each with the number of values that an element has on one of its axes.
@@ -126,12 +135,8 @@ impl Features {
     fn add_buckets(&mut self, space: &Space, side: Side, used: &[&[f64]], budget: usize) {
         let fields = space.fields(side).plain(Scope::All).iter().enumerate();
         for (place, _) in fields.filter(|(_, field)| field.attribute.kind == Kind::Label) {
-            let mut codes: Vec<u32> =
-                used.iter().filter(|row| row[place] != MISSING).map(|row| code(row[place])).collect();
-            codes.sort_unstable();
-            let mut counted: Vec<_> = codes.chunk_by(u32::eq).map(|run| (usize::MAX - run.len(), run[0])).collect();
-            counted.sort_unstable();
-            let mut common: Vec<u32> = counted.iter().take(budget * 2).map(|&(_, code)| code).collect();
+            let counted = by_frequency(used.iter().map(|row| row[place]));
+            let mut common: Vec<u32> = counted.iter().copied().take(budget * 2).collect();
             common.sort_unstable();
             let (first, shared) = (self.count, (counted.len() / 4).clamp(2, budget / 2));
             self.count += common.len() + shared;
@@ -167,7 +172,7 @@ impl Features {
             for buckets in &own.labels {
                 let half = fields.plain[buckets.place].weight / 2.0 / GRAINS;
                 for (row, count) in rows.iter().zip(&counts).filter(|(row, _)| row[buckets.place] != MISSING) {
-                    let code = code(row[buckets.place]);
+                    let code = label_code(row[buckets.place]);
                     let shared = |_| buckets.common.len() + code as usize % buckets.shared;
                     add(buckets.first + buckets.common.binary_search(&code).unwrap_or_else(shared), count * half);
                 }

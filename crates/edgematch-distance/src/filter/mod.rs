@@ -10,6 +10,8 @@ use edgematch_graph::Side;
 use edgematch_mtree::{MAX_COORDINATE, Norm, Shape, Sketch};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use axes::Axes;
+pub(crate) use features::{by_frequency, label_code};
 pub use paper::PaperVector;
 pub use screen::{CoarseRows, Screen};
 
@@ -132,7 +134,7 @@ impl Filter {
             }
             axis += 1;
         });
-        let code = |word| if word == MISSING { 0 } else { (features::code(word) % 0xffff + 1) as i16 };
+        let code = |word| if word == MISSING { 0 } else { (label_code(word) % 0xffff + 1) as i16 };
         out.extend(own.labels.iter().filter(|label| label.place < plain).map(|label| code(row[label.place])));
         // The coordinates of rich attributes are themselves rounded.
         let whole = error as i16;

@@ -51,6 +51,16 @@ impl Matcher {
         self.solve(space, a, b, i64::MAX, cancel)
     }
 
+    /// Whether two graphs have the same elements, and so the same distance from any other.
+    pub fn are_copies(&mut self, space: &Space, a: &Encoded, b: &Encoded) -> bool {
+        if a.matched().len() != b.matched().len() {
+            return false;
+        }
+        self.keep_all(a, b);
+        self.twins.cancel(space.mode(), [a, b], &mut self.rest);
+        self.rest[0].is_empty()
+    }
+
     /// The matching behind the last distance, which must have been [`Outcome::Optimal`], in the first graph's order.
     pub fn links(&self, a: &Encoded, b: &Encoded) -> Vec<Link> {
         let [rows, columns] = [&self.rest[usize::from(self.swapped)], &self.rest[usize::from(!self.swapped)]];

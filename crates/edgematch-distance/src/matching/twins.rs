@@ -1,7 +1,7 @@
 //! Pairing off the elements that two graphs have in common, before any cost is computed.
 
-use crate::space::Mode;
-use crate::{Element, Encoded, Rows};
+use crate::space::{Mode, mix};
+use crate::{Element, Encoded, Rows, Space};
 
 const FREE: u16 = u16::MAX;
 
@@ -38,12 +38,8 @@ impl Twins {
             hashes.clear();
             hashes.extend(graph.kinds.iter().map(Rows::hash));
         }
-        let hash = |side: usize, element: &Element| {
-            let [source, target] =
-                [element.source, element.target].map(|end| self.vertex_hashes[side][usize::from(end)]);
-            let target = if mode == Mode::Directed { target.rotate_left(1) } else { target };
-            source.wrapping_add(target) ^ self.kind_hashes[side][usize::from(element.kind)]
-        };
+        let hash =
+            |side: usize, element: &Element| hash(mode, &self.vertex_hashes[side], &self.kind_hashes[side], element);
 
         let [first, second] = graphs.map(Encoded::matched);
         self.heads.clear();
@@ -78,6 +74,26 @@ impl Twins {
             true
         });
         rest[0].retain(|&place| !self.paired[usize::from(place)]);
+    }
+}
+
+/// A hash of an element, from those of its graph's rows. Identical elements have the same.
+#[inline]
+fn hash(mode: Mode, vertices: &[u64], kinds: &[u64], element: &Element) -> u64 {
+    let [source, target] = [element.source, element.target].map(|end| vertices[usize::from(end)]);
+    let target = if mode == Mode::Directed { target.rotate_left(1) } else { target };
+    source.wrapping_add(target) ^ kinds[usize::from(element.kind)]
+}
+
+impl Space {
+    /// A hash that is the same for graphs whose elements are identical, in whatever order.
+    pub fn fingerprint(&self, graph: &Encoded) -> u64 {
+        let [vertices, kinds] = [&graph.vertices, &graph.kinds].map(|rows| Vec::from_iter(rows.iter().map(Rows::hash)));
+        graph
+            .matched()
+            .iter()
+            .map(|element| mix(hash(self.mode(), &vertices, &kinds, element)))
+            .fold(0, u64::wrapping_add)
     }
 }
 

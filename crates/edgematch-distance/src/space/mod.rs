@@ -20,7 +20,7 @@ use crate::{Compare, Error, Schema, Unmatched};
 
 /// Grains to the unit.
 pub(crate) const GRAINS: f64 = (1 << GRAIN_BITS) as f64;
-const GRAIN_BITS: u32 = 12;
+const GRAIN_BITS: u32 = 20;
 
 /// A schema in the form in which distances are computed.
 #[derive(Debug)]

@@ -4,15 +4,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use edgematch_distance::{Components, Encoded, Filter, Matcher, Outcome, Space};
+use edgematch_distance::{Components, EditFilter, Encoded, Filter, Matcher, Outcome, Space};
 use edgematch_graph::Side;
 use edgematch_mtree::{LEAF, Layout, Sketches};
 use edgematch_pages::Writer;
 use rayon::prelude::*;
 
 use super::components::{Gatherer, LeafComponents};
+use super::edits::EditIndex;
 use super::shared::Dictionary;
-use super::{FILTER, GRAPHS, Index, STARTS, TREE, packed};
+use super::{FILTER, GRAPHS, Index, STARTS, TREE, packed, write_json};
 use crate::store::Records;
 use crate::{Control, Error, Result};
 
@@ -48,12 +49,12 @@ impl Index {
         control: &Control,
     ) -> Result<()> {
         let builder = Builder { space, records, control };
-        let filter = builder.fit_filter()?;
-        let (sketches, shared) = builder.sketch(&filter)?;
+        let (filter, edit_filter) = builder.fit_filters()?;
+        let ([sketches, edit_sketches], shared) = builder.sketch(&filter, &edit_filter)?;
         let layout = Layout::new(sketches);
+        EditIndex::write(&edit_filter, edit_sketches, &layout, records.len(), out)?;
 
-        let json = serde_json::to_vec(&filter).map_err(|cause| Error::argument("filter", cause.to_string()))?;
-        out.section(FILTER, &json)?;
+        write_json(out, FILTER, &filter)?;
         let shared = shared.each_ref().map(|dictionary| dictionary.as_ref().filter(|dictionary| dictionary.pays()));
         for (side, dictionary) in Side::BOTH.into_iter().zip(shared) {
             dictionary.map(|dictionary| dictionary.write(space, &filter, side, out)).transpose()?;
@@ -103,15 +104,17 @@ impl Builder<'_> {
         (ROUND_BYTES / self.mean_size()).max(LEAF * rayon::current_num_threads())
     }
 
-    fn fit_filter(&self) -> Result<Filter> {
+    fn fit_filters(&self) -> Result<(Filter, EditFilter)> {
         let count = self.records.len().min(Filter::SAMPLE).min(SAMPLE_BYTES / self.mean_size() + 8);
         let sample = (0..count).into_par_iter().map(|at| self.encode((at * self.records.len() / count) as u32));
-        Ok(Filter::fit(self.space, &sample.collect::<Result<Vec<_>>>()?))
+        let sample = sample.collect::<Result<Vec<_>>>()?;
+        Ok((Filter::fit(self.space, &sample), EditFilter::fit(self.space, &sample)))
     }
 
-    /// Every graph's sketch, and for each side its distinct rows if they are few.
-    fn sketch(&self, filter: &Filter) -> Result<(Sketches, [Option<Dictionary>; 2])> {
-        let mut sketches = Sketches::with_capacity(filter.shape(self.space), self.records.len());
+    /// Every graph's sketches, for the matching and the edit distance, and for each side its distinct rows if they are few.
+    fn sketch(&self, filter: &Filter, edits: &EditFilter) -> Result<([Sketches; 2], [Option<Dictionary>; 2])> {
+        let shapes = [filter.shape(self.space), edits.shape(self.space)];
+        let mut sketches = shapes.map(|shape| Sketches::with_capacity(shape, self.records.len()));
         let mut shared = [(); 2].map(|()| Some(Dictionary::default()));
         let round = self.round();
         for positions in rounds(self.records.len(), round) {
@@ -121,7 +124,7 @@ impl Builder<'_> {
                 let mut sketches = Vec::with_capacity(positions.len());
                 for position in positions {
                     let graph = self.encode(position as u32)?;
-                    sketches.push(filter.sketch(self.space, &graph));
+                    sketches.push([filter.sketch(self.space, &graph), edits.sketch(self.space, &graph)]);
                     for (side, own) in Side::BOTH.into_iter().zip(&mut own) {
                         *own = own.take().and_then(|own| own.add(graph.rows(side)));
                     }
@@ -129,7 +132,7 @@ impl Builder<'_> {
                 Ok((sketches, own))
             });
             for (part, own) in parts.collect::<Result<Vec<_>>>()? {
-                part.iter().for_each(|sketch| sketches.push(sketch));
+                part.iter().for_each(|both| sketches.iter_mut().zip(both).for_each(|(all, own)| all.push(own)));
                 for (shared, own) in shared.iter_mut().zip(own) {
                     *shared = shared.take().zip(own).and_then(|(shared, own)| shared.merge(&own));
                 }

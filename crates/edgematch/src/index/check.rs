@@ -33,6 +33,8 @@ impl Index {
         };
         self.tree.check(records.len(), self.space.triangle_slack(MAX_VERTICES), sketch, distance)?;
 
+        self.edits.check(&self.space, self, records.len(), control)?;
+
         let Some(stored) = &self.components else { return Ok(()) };
         let mut gathered = Gatherer::new(stored.has_tree());
         for leaf in 0..self.tree.leaves() {

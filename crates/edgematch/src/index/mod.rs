@@ -5,6 +5,7 @@
 mod build;
 mod check;
 mod components;
+mod edits;
 mod packed;
 mod shared;
 
@@ -13,11 +14,12 @@ use std::sync::{Arc, OnceLock};
 use edgematch_distance::{CoarseRows, Encoded, Filter, PaperVector, Space};
 use edgematch_graph::Side;
 use edgematch_mtree::Tree;
-use edgematch_pages::{Reader, Section};
+use edgematch_pages::{Reader, Section, Writer};
 
-use crate::Result;
+use crate::{Error, Result};
 pub(crate) use build::units;
 pub(crate) use components::{ComponentIndex, ComponentTree, GAP_SLACK, Posting};
+use edits::EditIndex;
 pub(crate) use packed::Packed;
 use shared::SharedRows;
 
@@ -39,13 +41,23 @@ pub(crate) struct Index {
     row_words: [usize; 2],
     /// `None` if the schema gives components no similarity.
     components: Option<ComponentIndex>,
+    edits: EditIndex,
     paper: OnceLock<Vec<(u32, u32, PaperVector)>>,
+}
+
+fn read_json<T: serde::de::DeserializeOwned>(file: &Reader, name: &str) -> Result<T> {
+    let section = file.section(name)?;
+    Ok(serde_json::from_slice(section.all()?).map_err(|why| section.damaged(&why.to_string()))?)
+}
+
+fn write_json(out: &mut Writer, name: &str, value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_vec(value).map_err(|cause| Error::argument("filter", cause.to_string()))?;
+    Ok(out.section(name, &json)?)
 }
 
 impl Index {
     pub(crate) fn open(space: &Arc<Space>, file: &Reader) -> Result<Self> {
-        let section = file.section(FILTER)?;
-        let filter: Filter = serde_json::from_slice(section.all()?).map_err(|why| section.damaged(&why.to_string()))?;
+        let filter: Filter = read_json(file, FILTER)?;
         let shared = [SharedRows::open(file, Side::Vertex)?, SharedRows::open(file, Side::Edge)?];
         Ok(Self {
             space: space.clone(),
@@ -57,6 +69,7 @@ impl Index {
             starts: file.section(STARTS)?,
             shared,
             components: ComponentIndex::open(file)?,
+            edits: EditIndex::open(file)?,
             paper: OnceLock::new(),
         })
     }
@@ -69,20 +82,18 @@ impl Index {
         &self.tree
     }
 
+    pub(crate) fn edits(&self) -> &EditIndex {
+        &self.edits
+    }
+
     pub(crate) fn components(&self) -> Option<&ComponentIndex> {
         self.components.as_ref()
     }
 
-    /// The words of a packed graph. Within one index, equal words are equal graphs.
-    #[inline]
-    pub(crate) fn words(&self, slot: u32) -> Result<&[u64]> {
-        let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
-        Ok(self.graphs.get(range[0] as usize..range[1] as usize)?)
-    }
-
     #[inline]
     pub(crate) fn packed(&self, slot: u32) -> Result<Packed<'_>> {
-        let words = self.words(slot)?;
+        let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
+        let words = self.graphs.get(range[0] as usize..range[1] as usize)?;
         Ok(Packed::read(words, self.row_words).ok_or_else(|| self.graphs.damaged("a graph is cut short"))?)
     }
 

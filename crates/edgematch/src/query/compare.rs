@@ -6,7 +6,7 @@ use edgematch_distance::{Encoded, Matcher, Schema, Space};
 use edgematch_graph::{Graph, Side};
 
 use crate::index::units;
-use crate::{Control, Result, Snapshot};
+use crate::{Control, DEFAULT_EDIT_BUDGET, Result, Snapshot};
 
 /// Compares any two graphs under one schema, with no store.
 ///
@@ -25,8 +25,9 @@ use crate::{Control, Result, Snapshot};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Comparer {
-    space: Arc<Space>,
-    control: Control,
+    pub(super) space: Arc<Space>,
+    pub(super) control: Control,
+    pub(super) budget: u64,
 }
 
 /// A cheapest matching of two graphs.
@@ -39,12 +40,12 @@ pub struct Matching {
     pub pairs: Vec<Pair>,
 }
 
-/// What a matching pairs up, by its position in its graph.
+/// What a matching or an edit path pairs up, by its position in its graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     /// An edge, with its ends.
     Edge(usize),
-    /// A vertex: an isolated one, or any if vertices are compared.
+    /// A vertex. The edge matching distance pairs up only the isolated ones.
     Vertex(usize),
 }
 
@@ -81,14 +82,14 @@ pub struct AttributeCost {
 impl Snapshot {
     /// Compares graphs under this store's schema, with the very distances that its searches report.
     pub fn comparer(&self) -> Comparer {
-        Comparer { space: self.space().clone(), control: Control::new() }
+        Comparer { space: self.space().clone(), control: Control::new(), budget: DEFAULT_EDIT_BUDGET }
     }
 }
 
 impl Comparer {
     /// Compares under a schema that has all its scales, as a fitted one does.
     pub fn new(schema: Schema) -> Result<Self> {
-        Ok(Self { space: Arc::new(Space::new(schema)?), control: Control::new() })
+        Ok(Self { space: Arc::new(Space::new(schema)?), control: Control::new(), budget: DEFAULT_EDIT_BUDGET })
     }
 
     /// Lets comparisons be cancelled.

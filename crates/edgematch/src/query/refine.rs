@@ -1,7 +1,7 @@
 //! The stored graphs as one query measures them. Distances are in the space's units here.
 
 use edgematch_distance::{Encoded, Matcher, Outcome, Screen};
-use edgematch_mtree::{Candidate, Measure, Objects, Probe};
+use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Probe};
 
 use super::scope::Scope;
 use crate::index::units;
@@ -15,8 +15,10 @@ pub(crate) struct Refiner {
     screens: Vec<Option<Option<Box<Screen>>>>,
     matcher: Matcher,
     stored: Encoded,
-    /// The graph that was measured last, and what came of it. Copies of a graph head the queue one after the other.
-    last: Option<(Candidate, Measure)>,
+    /// The graph that was measured last, with its bound and what came of it. Copies of a graph lie close together and
+    /// have one bound, so they head the queue one after the other.
+    last: Option<(Candidate, f64, Measure)>,
+    last_stored: Encoded,
     /// The pairs for which the solver was started.
     pub solved: u64,
 }
@@ -24,8 +26,8 @@ pub(crate) struct Refiner {
 impl Refiner {
     pub fn new(scope: &Scope<'_>, query: Encoded) -> Self {
         let screens = scope.snapshot.segments().iter().map(|_| None).collect();
-        let (matcher, stored) = Default::default();
-        Self { scope: scope.to_owned(), query, screens, matcher, stored, last: None, solved: 0 }
+        let (matcher, stored, last_stored) = Default::default();
+        Self { scope: scope.to_owned(), query, screens, matcher, stored, last: None, last_stored, solved: 0 }
     }
 
     /// Each segment's tree, with the query's filter vector for it.
@@ -42,13 +44,12 @@ impl Refiner {
     pub fn plain_distance(&mut self, candidate: Candidate) -> Result<f64> {
         self.unpack(candidate)?;
         let Scope { snapshot, control, .. } = &self.scope;
+        self.solved += 1;
         units(self.matcher.plain_distance(snapshot.space(), &self.query, &self.stored, control.flag()))
     }
 
-    /// Readies a graph for the solver.
     fn unpack(&mut self, candidate: Candidate) -> Result<()> {
         self.scope.control.check()?;
-        self.solved += 1;
         self.scope.segment(candidate).index()?.unpack(candidate.slot, &mut self.stored)
     }
 }
@@ -69,23 +70,27 @@ impl Objects for Refiner {
         Ok(screen.bound(index.coarse_rows(&packed)?, elements, bound).max(bound))
     }
 
-    fn measure(&mut self, candidate: Candidate, _bound: f64, limit: f64) -> Result<Measure> {
-        if let Some((last, measure)) = self.last.filter(|(last, _)| last.tree == candidate.tree) {
-            let index = self.scope.segment(candidate).index()?;
-            let is_enough = !matches!(measure, Measure::AtLeast(bound) if bound <= limit);
-            if is_enough && index.words(last.slot)? == index.words(candidate.slot)? {
-                return Ok(measure);
-            }
-        }
+    fn measure(&mut self, candidate: Candidate, bound: f64, limit: f64) -> Result<Measure> {
+        std::mem::swap(&mut self.stored, &mut self.last_stored);
         self.unpack(candidate)?;
         let Scope { snapshot, control, .. } = &self.scope;
+        if let Some((last, same_bound, measure)) = &mut self.last
+            && *same_bound == bound
+            && (last.tree == candidate.tree && last.slot.abs_diff(candidate.slot) <= 4 * LEAF as u32)
+            && !matches!(*measure, Measure::AtLeast(known) if known <= limit)
+            && self.matcher.are_copies(snapshot.space(), &self.last_stored, &self.stored)
+        {
+            *last = candidate;
+            return Ok(*measure);
+        }
+        self.solved += 1;
         let measure =
             match self.matcher.distance(snapshot.space(), &self.query, &self.stored, limit as i64, control.flag()) {
                 Outcome::Optimal(units) => Measure::Exact(units as f64),
                 Outcome::Exceeds(units) => Measure::AtLeast(units as f64),
                 Outcome::Cancelled => return Err(Error::Cancelled),
             };
-        self.last = Some((candidate, measure));
+        self.last = Some((candidate, bound, measure));
         Ok(measure)
     }
 

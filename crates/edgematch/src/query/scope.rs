@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use edgematch_graph::Text;
 use edgematch_mtree::Candidate;
 
 use super::selection::Selection;
@@ -57,6 +58,10 @@ impl<'a> Scope<'a> {
             Some(selection) => selection.keeps(&self.snapshot, candidate.tree as usize, candidate.object),
             None => Ok(true),
         }
+    }
+
+    pub fn id(&self, candidate: Candidate) -> Result<Text> {
+        Ok(self.segment(candidate).records().id(candidate.object)?.into())
     }
 
     /// A graph's insertion number.

@@ -19,8 +19,8 @@ use crate::{Control, Error, Hit, Hits, Method, Result, Snapshot, Stats};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search<'a, Q, Settings = Method> {
-    pub(super) scope: Scope<'a>,
-    pub(super) query: Q,
+    pub(crate) scope: Scope<'a>,
+    pub(crate) query: Q,
     pub(super) settings: Settings,
 }
 
@@ -36,8 +36,11 @@ impl Snapshot {
     }
 }
 
-impl<'a, Q, Settings: Default> Search<'a, Q, Settings> {
-    pub(super) fn new(snapshot: &'a Snapshot, query: Q) -> Self {
+impl<'a, Q, Settings> Search<'a, Q, Settings> {
+    pub(crate) fn new(snapshot: &'a Snapshot, query: Q) -> Self
+    where
+        Settings: Default,
+    {
         Self { scope: Scope::new(snapshot), query, settings: Settings::default() }
     }
 
@@ -55,9 +58,7 @@ impl<Q> Search<'_, Q> {
     }
 
     fn start(&self, query: &Graph, goal: Goal) -> Result<Ranking> {
-        if goal.radius.is_nan() || goal.radius < 0.0 {
-            return Err(Error::argument("radius", format!("{} is not a number from 0 up", goal.radius)));
-        }
+        check_radius(goal.radius)?;
         self.scope.prepare()?;
         let space = self.scope.snapshot.space();
         let mut refiner = Refiner::new(&self.scope, space.encode_query(query)?);
@@ -100,6 +101,14 @@ impl Search<'_, &[Graph]> {
     /// For each query, every graph at a distance of at most `radius`.
     pub fn within(&self, radius: f64) -> Result<Vec<Hits>> {
         answer_all(&self.scope, self.query, |query| self.answer(query, Goal::within(radius)))
+    }
+}
+
+pub(crate) fn check_radius(radius: f64) -> Result<f64> {
+    if radius >= 0.0 {
+        Ok(radius)
+    } else {
+        Err(Error::argument("radius", format!("{radius} is not a number from 0 up")))
     }
 }
 

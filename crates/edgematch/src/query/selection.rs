@@ -35,6 +35,7 @@ enum Rule {
 
 const UNJUDGED: u8 = 0;
 const KEPT: u8 = 1;
+const LEFT_OUT: u8 = 2;
 
 /// The rules of one search or batch, and what they have said so far.
 pub(crate) struct Selection {
@@ -45,6 +46,20 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    fn new(snapshot: &Snapshot, rules: Vec<Rule>, verdict: u8) -> Self {
+        let all = |count| (0..count).map(|_| AtomicU8::new(verdict)).collect();
+        let verdicts = snapshot.segments().iter().map(|segment| all(segment.records().len())).collect();
+        Self { rules, verdicts, kept: OnceLock::new() }
+    }
+
+    /// Exactly these graphs.
+    pub fn of(snapshot: &Snapshot, kept: &[Candidate]) -> Self {
+        let selection = Self::new(snapshot, Vec::new(), LEFT_OUT);
+        kept.iter()
+            .for_each(|own| selection.verdicts[own.tree as usize][own.object as usize].store(KEPT, Ordering::Relaxed));
+        selection
+    }
+
     /// Checks the rules against the snapshot. It must be called before any graph is judged.
     pub fn prepare(&self, snapshot: &Snapshot) -> Result<()> {
         for rule in &self.rules {
@@ -64,7 +79,7 @@ impl Selection {
     pub fn keeps(&self, snapshot: &Snapshot, segment: usize, position: u32) -> Result<bool> {
         let verdict = &self.verdicts[segment][position as usize];
         if verdict.load(Ordering::Relaxed) == UNJUDGED {
-            verdict.store(if self.judge(snapshot, segment, position)? { KEPT } else { u8::MAX }, Ordering::Relaxed);
+            verdict.store(if self.judge(snapshot, segment, position)? { KEPT } else { LEFT_OUT }, Ordering::Relaxed);
         }
         Ok(verdict.load(Ordering::Relaxed) == KEPT)
     }
@@ -116,9 +131,7 @@ impl<Q, Settings> Search<'_, Q, Settings> {
 
     fn narrow(mut self, rule: Rule) -> Self {
         let earlier = self.scope.selection.iter().flat_map(|selection| selection.rules.iter().cloned());
-        let unjudged = |count| (0..count).map(|_| AtomicU8::new(UNJUDGED)).collect();
-        let verdicts = self.scope.snapshot.segments().iter().map(|segment| unjudged(segment.records().len())).collect();
-        let selection = Selection { rules: earlier.chain([rule]).collect(), verdicts, kept: OnceLock::new() };
+        let selection = Selection::new(&self.scope.snapshot, earlier.chain([rule]).collect(), UNJUDGED);
         self.scope.selection = Some(Arc::new(selection));
         self
     }
