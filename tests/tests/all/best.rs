@@ -218,6 +218,7 @@ fn what_has_no_components_is_refused() {
     for method in MatchMethod::ALL {
         assert!(cause(&plain, &Graph::new("nothing"), method).contains("no components"));
         assert!(cause(&faint, &stored[0], method).contains("weigh too little"));
+        assert!(cause(&lost, &stored[0], method).contains("no vertex attribute"));
         assert!(cause(&blind, &stored[0], method).contains("no vertex attribute"));
         assert!(matches!(plain.best_matches(&path("q", "x", ["one"])).method(method).top(1), Err(Error::Schema(_))));
         let control = Control::new();

@@ -101,7 +101,7 @@ impl Space {
         // An attribute's weight and its difference are each rounded by up to a grain.
         let error = 2.0 * stated.count() as f64 / self.fields(Side::Vertex).largest(Scope::Stated);
         // A geometric mean magnifies the error of a similarity at the floor, up to 54 times.
-        error * if combine == Combine::Product { 54.0 } else { 1.0 } <= 0.9 * PRECISION
+        self.has_components() && error * if combine == Combine::Product { 54.0 } else { 1.0 } <= 0.9 * PRECISION
     }
 
     /// The gap of two vertex rows.
