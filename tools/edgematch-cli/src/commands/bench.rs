@@ -2,25 +2,26 @@ use std::num::NonZeroUsize;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use edgematch::{Control, Error, Method, Snapshot, Stats, Text, Unmatched, Value};
+use edgematch::{Control, Error, MatchMethod, Method, Snapshot, Stats, Text, Unmatched, Value};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::count;
-use crate::queries::{Chunk, Goal, Queries, QueryArgs};
+use crate::queries::{Chunk, Queries, QueryArgs};
+use crate::question::{CombineArgs, Found, Goal, Plan, Question, WhereArgs};
 use crate::source::SourceArgs;
 
 /// How often the timer looks for Ctrl-C.
 const TICK: Duration = Duration::from_millis(50);
 
-const HEADER: [&str; 8] =
-    ["method", "queries", "milliseconds", "speedup", "filtered", "candidates", "refined", "agrees"];
+const HEADER: [&str; 9] =
+    ["command", "method", "queries", "milliseconds", "speedup", "filtered", "candidates", "refined", "agrees"];
 
 const LEGEND: &str =
     "Means for one query, on one thread. filtered: graphs whose filter vector was read; candidates: those that
 it could not rule out; refined: those that reached the solver. speedup and agrees are against the scan.";
 
-/// Time each search method beside the scan, and check that their answers agree
+/// Time each method of search and match beside the scan, and check that their answers agree
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   edgematch bench molecules.em
@@ -32,6 +33,13 @@ pub struct Bench {
     queries: QueryArgs,
     #[command(flatten)]
     goal: Goal,
+    #[command(flatten)]
+    score: CombineArgs,
+    #[command(flatten)]
+    narrowed: WhereArgs,
+    /// Time the methods of this command only
+    #[arg(long, value_name = "COMMAND", value_enum, ignore_case = true)]
+    only: Option<Command>,
     /// The time for all methods together
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     time_limit: Duration,
@@ -43,9 +51,15 @@ pub struct Bench {
     seed: u64,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Command {
+    Search,
+    Match,
+}
+
 /// A method's answers to as many queries, from the first on, as it had time for.
 struct Run {
-    method: Method,
+    plan: Plan,
     answers: Vec<Answer>,
 }
 
@@ -57,38 +71,75 @@ struct Answer {
 impl Bench {
     pub fn run(self, context: &mut Context) -> Result {
         self.queries.check(&self.source)?;
+        if self.only == Some(Command::Match) && self.goal.radius.is_some() {
+            return Err(Failure::Usage("match takes -k, and no --radius".into()));
+        }
         let snapshot = self.source.open(context, true)?;
         if snapshot.is_empty() {
             return Err(Failure::Other(format!("{}: the store is empty", self.source.path().display())));
         }
         let chunk = self.queries(&snapshot)?.chunk(self.sample.get())?;
 
-        // The quick methods go first, so that the slow ones inherit the time that they leave.
-        let mut methods = vec![Method::Auto, Method::Multistep, Method::Mtree];
-        methods.extend((snapshot.schema().unmatched == Unmatched::Max).then_some(Method::PaperFilter));
-        methods.push(Method::Scan);
-        let (started, mut runs) = (Instant::now(), Vec::new());
-        for (place, &method) in methods.iter().enumerate() {
-            let share = self.time_limit.saturating_sub(started.elapsed()) / (methods.len() - place) as u32;
-            runs.push(within(share, &context.control, |control| self.time(&snapshot, &chunk, method, control))?);
-            context.control.check()?;
+        let groups = self.groups(&snapshot, &chunk, context);
+        let (started, mut waiting) = (Instant::now(), groups.iter().map(|(plans, _)| plans.len() as u32).sum::<u32>());
+        let (mut rows, mut verdict, mut idle) = (Vec::new(), Ok(()), Vec::new());
+        for (plans, places) in &groups {
+            let mut runs = Vec::new();
+            for &plan in plans {
+                let question = Question { snapshot: &snapshot, plan, condition: self.narrowed.condition.as_ref() };
+                let share = self.time_limit.saturating_sub(started.elapsed()) / waiting;
+                runs.push(within(share, &context.control, |control| time(question, &chunk, places, control))?);
+                context.control.check()?;
+                waiting -= 1;
+            }
+            runs.rotate_right(1);
+            rows.extend(runs.iter().map(|run| run.row(&runs[0])));
+            idle.extend(runs.iter().filter(|run| run.answers.is_empty()).map(|run| run.plan));
+            verdict = verdict.and(verify(&runs, |query| &chunk.graphs[places[query]].id));
         }
-        runs.rotate_right(1);
 
-        let scan = &runs[0];
         context.out.caption(&format!("{} in {}", count(snapshot.len(), "graph"), self.source.path().display()))?;
-        context.out.rows(&HEADER, &runs.iter().map(|run| run.row(scan)).collect::<Vec<_>>())?;
+        context.out.rows(&HEADER, &rows)?;
         [""].into_iter().chain(LEGEND.lines()).try_for_each(|line| context.out.caption(line))?;
         context.out.flush()?;
-        for run in runs.iter().filter(|run| run.answers.is_empty()) {
-            context.console.note(format_args!("{} finished no query; raise --time-limit to compare it", run.method));
+        for plan in idle {
+            context.console.note(format_args!("{plan} finished no query; raise --time-limit to compare it"));
         }
-        verify(&runs, &chunk)
+        verdict
+    }
+
+    /// For each command, its methods and the places of its queries. The quick methods go first, so that the slow ones
+    /// inherit the time that they leave, and the scan goes last.
+    fn groups(&self, snapshot: &Snapshot, chunk: &Chunk, context: &Context) -> Vec<(Vec<Plan>, Vec<usize>)> {
+        let (mut groups, mut places) = (Vec::new(), Vec::from_iter(0..chunk.graphs.len()));
+        if self.only != Some(Command::Match) {
+            let mut methods = vec![Method::Auto, Method::Multistep, Method::Mtree];
+            methods.extend((snapshot.schema().unmatched == Unmatched::Max).then_some(Method::PaperFilter));
+            methods.push(Method::Scan);
+            groups.push((methods.into_iter().map(|method| Plan::Search(self.goal, method)).collect(), places.clone()));
+        }
+        if self.only == Some(Command::Search) || self.goal.radius.is_some() {
+            return groups;
+        }
+        let refusal =
+            |place: usize| snapshot.best_matches(&chunk.graphs[place]).combine(self.score.combine).top(0).err();
+        match refusal(0) {
+            Some(error) if places.iter().all(|&place| refusal(place).is_some()) => {
+                if self.only.is_none() {
+                    context.console.note(format_args!("match is left out: {error}"));
+                    return groups;
+                }
+            }
+            _ => places.retain(|&place| !chunk.graphs[place].vertices().is_empty()),
+        }
+        let methods = [MatchMethod::Auto, MatchMethod::A0ws, MatchMethod::Scan];
+        groups.push((methods.map(|method| Plan::Match(self.goal.k, self.score.combine, method)).into(), places));
+        groups
     }
 
     fn queries(&self, snapshot: &Snapshot) -> Result<Queries> {
         if self.queries.is_given() {
-            return Ok(self.queries.open(&self.source, snapshot));
+            return self.queries.open(&self.source, snapshot);
         }
         let mut random = fastrand::Rng::with_seed(self.seed);
         let mut ids = random.choose_multiple(snapshot.ids(), self.sample.get().min(snapshot.len()));
@@ -96,25 +147,25 @@ impl Bench {
         random.shuffle(&mut ids);
         Ok(Queries::stored(snapshot, ids.into_iter().map(|id| id.map(String::from)).collect::<Result<_, _>>()?))
     }
+}
 
-    fn time(&self, snapshot: &Snapshot, chunk: &Chunk, method: Method, control: &Control) -> Result<Run> {
-        // An untimed query opens the index, and computes the paper's vectors. The scan comes last, and finds all warm.
-        let warm_ups = usize::from(method != Method::Scan);
-        let mut answers = Vec::new();
-        for (turn, place) in (0..warm_ups).chain(0..chunk.graphs.len()).enumerate() {
-            match control.check().and_then(|()| self.goal.one(snapshot, &chunk.graphs[place], method, control)) {
-                Ok(_) if turn < warm_ups => {}
-                Ok(hits) => {
-                    let stats = hits.stats;
-                    answers.push(Answer { hits: hits.into_iter().map(|hit| (hit.id, hit.distance)).collect(), stats });
-                }
-                Err(Error::Cancelled) => break,
-                Err(error) => return Err(chunk.blame(place, error).into()),
+fn time(question: Question<'_>, chunk: &Chunk, places: &[usize], control: &Control) -> Result<Run> {
+    let (plan, mut answers) = (question.plan, Vec::new());
+    // An untimed query opens the index, and computes the paper's vectors. The scan comes last, and finds all warm.
+    let warm_ups = usize::from(plan.method() != Method::Scan.name());
+    let quiet = control.clone().on_progress(|_| {});
+    for (turn, &place) in places[..warm_ups].iter().chain(places).enumerate() {
+        match control.check().and_then(|()| question.one(chunk, place, &quiet)) {
+            Ok(_) if turn < warm_ups => {}
+            Ok(found) => {
+                answers.push(Answer { hits: found.hits.iter().map(Found::entry).collect(), stats: found.stats })
             }
-            control.report(method.name(), answers.len() as u64, chunk.graphs.len() as u64);
+            Err(Error::Cancelled) => break,
+            Err(error) => return Err(error.into()),
         }
-        Ok(Run { method, answers })
+        control.report(plan.method(), answers.len() as u64, places.len() as u64);
     }
+    Ok(Run { plan, answers })
 }
 
 /// Runs `work` under a control that is cancelled after `limit`, or when `outer` is.
@@ -156,7 +207,8 @@ impl Run {
         let speedup =
             scan.mean(shared, milliseconds).zip(self.mean(shared, milliseconds)).map(|(scan, own)| scan / own);
         vec![
-            self.method.name().into(),
+            self.plan.command().into(),
+            self.plan.method().into(),
             all.into(),
             self.mean(all, milliseconds).into(),
             speedup.into(),
@@ -169,11 +221,11 @@ impl Run {
 }
 
 /// Holds every two runs against each other, which also covers the queries that the scan had no time for.
-fn verify(runs: &[Run], chunk: &Chunk) -> Result {
+fn verify<'a>(runs: &[Run], id: impl Fn(usize) -> &'a str) -> Result {
     for (place, run) in runs.iter().enumerate() {
         for earlier in &runs[..place] {
             if let Some(query) = run.first_difference(earlier) {
-                let (a, b, id) = (run.method, earlier.method, &chunk.graphs[query].id);
+                let (a, b, id) = (run.plan, earlier.plan.method(), id(query));
                 return Err(Failure::Other(format!("{a} and {b} disagree on the query `{id}`")));
             }
         }
@@ -192,16 +244,19 @@ mod tests {
 
     fn run(method: Method, distances: &[f64]) -> Run {
         let answer = |&distance| Answer { hits: vec![("hit".into(), distance)], stats: Stats::default() };
-        Run { method, answers: distances.iter().map(answer).collect() }
+        let plan = Plan::Search(Goal { k: NonZeroUsize::MIN, radius: None }, method);
+        Run { plan, answers: distances.iter().map(answer).collect() }
     }
 
     #[test]
     fn a_difference_fails_even_where_the_scan_had_no_time() {
-        let mut chunk = Chunk::default();
-        chunk.graphs = ["first", "second"].map(edgematch::Graph::new).into();
+        let id = |query: usize| ["first", "second"][query];
         let runs = [run(Method::Scan, &[1.0]), run(Method::Auto, &[1.0, 2.0]), run(Method::Mtree, &[1.0, 2.5])];
-        assert!(verify(&runs[..2], &chunk).is_ok());
-        assert_eq!(verify(&runs, &chunk).unwrap_err().to_string(), "mtree and auto disagree on the query `second`");
+        assert!(verify(&runs[..2], id).is_ok());
+        assert_eq!(
+            verify(&runs, id).unwrap_err().to_string(),
+            "search by mtree and auto disagree on the query `second`"
+        );
         assert_eq!(run(Method::Auto, &[3.0]).row(&runs[0]).last(), Some(&false.into()));
     }
 
