@@ -1,5 +1,7 @@
 //! From the text of a cell to its value.
 
+use std::borrow::Cow;
+
 use edgematch_graph::Value;
 
 use crate::error::{Cause, excerpt};
@@ -47,6 +49,22 @@ fn is_grouped(whole: &str, mark: char) -> bool {
     })
 }
 
+/// A number's text in ASCII, without the blanks or apostrophes between its thousands.
+fn narrowed(text: &str) -> Cow<'_, str> {
+    if text.starts_with('[') || (text.is_ascii() && !text.contains([' ', '\''])) {
+        return text.into();
+    }
+    let narrow = |character| match character {
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(character) - 0xfee0) as u8),
+        '\u{2212}' => '-',
+        '\u{a0}' | '\u{202f}' | '\'' | '\u{2019}' => ' ',
+        other => other,
+    };
+    let text: String = text.chars().map(narrow).collect();
+    let is_spaced = text.split(['.', ',']).next().is_some_and(|whole| is_grouped(whole, ' '));
+    if is_spaced { text.replace(' ', "").into() } else { text.into() }
+}
+
 fn vector(text: &str) -> Option<Value> {
     let items = text.strip_prefix('[')?.strip_suffix(']')?.split([',', ' ']).filter(|item| !item.is_empty());
     items.map(number).collect::<Option<_>>().map(Value::List)
@@ -79,6 +97,7 @@ impl Style {
             self.has_numbers |= text.starts_with(|first: char| first.is_ascii_digit());
             return;
         }
+        let text = &*narrowed(text);
         let with_point = number(text).or_else(|| grouped_number(text)).is_some();
         let with_comma = comma_number(text).is_some();
         self.has_numbers |= with_point || with_comma;
@@ -96,6 +115,7 @@ impl Style {
         if self.has_words {
             return Ok(Some(literal(text)));
         }
+        let text = &*narrowed(text);
         let has_mark = text.contains(',') || (self.has_decimal_comma && text.contains('.'));
         let value =
             match (has_mark.then(|| comma_number(text)).flatten(), number(text).or_else(|| grouped_number(text))) {

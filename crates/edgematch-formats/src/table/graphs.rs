@@ -23,6 +23,12 @@ pub(super) fn ends(header: &Header) -> Option<[usize; 2]> {
     ENDS.iter().find_map(|[source, target]| Some([header.find(&[source])?, header.find(&[target])?]))
 }
 
+/// pandas writes `1.0` for `1` in a column that has a gap.
+fn vertex_id(cell: &str) -> Value {
+    let whole = cell.strip_suffix(".0").map(written_id).filter(|id| id.as_number().is_some());
+    whole.unwrap_or_else(|| written_id(cell))
+}
+
 /// What the columns of a table mean.
 struct Layout {
     path: Arc<Path>,
@@ -116,7 +122,7 @@ fn parse(id: Text, vertices: Option<Part>, edges: Option<Part>, directed: bool) 
     if let Some(part) = &vertices {
         for row in &part.rows {
             let id = part.layout.ids.first().map(|&column| part.filled(row, column)).transpose()?;
-            ids.push(id.map(written_id)).map_err(|cause| part.blame(row, cause))?;
+            ids.push(id.map(vertex_id)).map_err(|cause| part.blame(row, cause))?;
         }
     }
     if let Some(mut part) = edges {
@@ -124,7 +130,7 @@ fn parse(id: Text, vertices: Option<Part>, edges: Option<Part>, directed: bool) 
         let mut is_edge = Vec::with_capacity(part.rows.len());
         for row in &part.rows {
             let mut position = |column| {
-                let id: Value = written_id(part.filled(row, column)?);
+                let id: Value = vertex_id(part.filled(row, column)?);
                 if vertices.is_some() { ids.position(&id) } else { ids.find_or_push(id) }
                     .map_err(|cause| part.blame(row, cause))
             };
@@ -213,14 +219,13 @@ impl Shared {
         };
         let mut ids = VertexIds::default();
         for row in &part.rows {
-            ids.push(Some(written_id(part.filled(row, column)?))).map_err(|cause| part.blame(row, cause))?;
+            ids.push(Some(vertex_id(part.filled(row, column)?))).map_err(|cause| part.blame(row, cause))?;
         }
         Ok(Self { ids, rows: part.rows })
     }
 
     fn touched(&self, edges: &Part) -> Vec<Row> {
-        let named =
-            edges.rows.iter().flat_map(|row| edges.layout.ids.iter().map(|&column| written_id(row.get(column))));
+        let named = edges.rows.iter().flat_map(|row| edges.layout.ids.iter().map(|&column| vertex_id(row.get(column))));
         let positions: std::collections::BTreeSet<_> = named.filter_map(|id| self.ids.position(&id).ok()).collect();
         positions.into_iter().map(|position| self.rows[position as usize].clone()).collect()
     }

@@ -22,6 +22,7 @@ fn a_table_is_the_same_however_it_was_saved() {
         "SOURCE;Target ;Weight\r\na;b;1,5\r\n;;\r\nb;c;1.200",
         "My edges, 2024\n\nid,7\nsource\ttarget\tweight\t\ra\tb\t0.15e1\t\r \rb\tc\t1,200\t\r",
         "sep=,\n\"weight\", \"from\", \"to\"\n\"1,5\", \"a\", \"b,\nb\"\n1200, \"b,\nb\", c\n",
+        "source;target;weight\n0;1.0;１,５\n1;2.0;1\u{a0}200\n",
         "Unnamed: 0,source,target,weight\n0,a,b,1.5\n1,b,c,1200\n",
         "# source target weight\na  b 1.5\nb c 1200\n",
         "source,target,weight\na,b,1.5\nsource,target,weight\nb,c,1200\n",
