@@ -17,6 +17,8 @@
 //! ```
 
 mod graph;
+#[cfg(feature = "petgraph")]
+mod petgraph;
 mod profile;
 pub mod record;
 mod table;
