@@ -25,7 +25,9 @@ impl Header {
     fn new(row: &Row, separator: u8) -> Self {
         let name =
             |cell: &str| if cell.starts_with("Unnamed: ") { "" } else { cell.trim_start_matches(['#', ' ']) }.into();
-        Self { names: row.cells().map(name).collect(), separator }
+        // Between blanks, the mark that makes the header a comment stands in a cell of its own.
+        let marks = usize::from(separator == b' ' && row.get(0) == "#");
+        Self { names: row.cells().skip(marks).map(name).collect(), separator }
     }
 
     /// The column with the first of these names that the header has, in any letter case.
