@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use edgematch_formats::{Format, Origin, ReadOptions, Reader, Record, Summary};
+use edgematch_formats::{Format, IdFrom, Origin, ReadOptions, Reader, Record, Regions, Summary};
 
-use crate::{Batch, Commit, Control, Error, OnConflict, Outcome, Result, SchemaError, Side, Snapshot, Store};
+use crate::store::Overlap;
+use crate::{Batch, Commit, Control, Error, OnConflict, Outcome, Result, SchemaError, Snapshot, Store};
 
 type Listener<'a> = Box<dyn FnMut(Error) + Send + 'a>;
 
@@ -28,6 +29,10 @@ pub struct Load<'a> {
     store: &'a Store,
     inputs: Vec<PathBuf>,
     format: Option<Format>,
+    regions: Option<Regions>,
+    id_from: Option<IdFrom>,
+    vertices: Option<PathBuf>,
+    properties: Option<PathBuf>,
     on_conflict: OnConflict,
     on_invalid: Option<Listener<'a>>,
     control: Control,
@@ -54,6 +59,10 @@ impl Store {
             store: self,
             inputs: inputs.iter().map(|input| input.as_ref().into()).collect(),
             format: None,
+            regions: None,
+            id_from: None,
+            vertices: None,
+            properties: None,
             on_conflict: OnConflict::default(),
             on_invalid: None,
             control: Control::new(),
@@ -62,12 +71,33 @@ impl Store {
 }
 
 impl Snapshot {
-    /// Reads graphs in the way that this store's own were read, as queries must be: directed if it is directed.
+    /// How images become graphs for this store: as its own did, or else as `wanted`. It is an error if the two differ.
+    pub fn regions(&self, wanted: Option<Regions>) -> Result<Regions> {
+        match (self.own_regions(), wanted) {
+            (Some(own), Some(wanted)) if own != wanted => {
+                let cause = format!("the store's images were read with `{own}`; `{wanted}` needs a store of its own");
+                Err(Error::argument("regions", cause))
+            }
+            (own, wanted) => Ok(own.or(wanted).unwrap_or_default()),
+        }
+    }
+
+    fn own_regions(&self) -> Option<Regions> {
+        self.extractor()?.parse().ok()
+    }
+
+    /// Reads graphs in the way that this store's own were read, as queries must be: directed if it is directed, and
+    /// images by its extractor.
     ///
     /// `format` overrides what the inputs' names and contents say.
     pub fn read(&self, inputs: &[impl AsRef<Path>], format: Option<Format>) -> Reader {
+        edgematch_formats::read(inputs, &ReadOptions { format, ..self.read_options() })
+    }
+
+    /// The options with which [`read`](Self::read) reads.
+    pub fn read_options(&self) -> ReadOptions {
         let directed = self.schema_options().is_directed().unwrap_or(self.schema().directed);
-        edgematch_formats::read(inputs, &ReadOptions { format, directed })
+        ReadOptions { directed, regions: self.own_regions().unwrap_or_default(), ..ReadOptions::default() }
     }
 }
 
@@ -75,6 +105,26 @@ impl<'a> Load<'a> {
     /// Overrides what the inputs' names and contents say of their format.
     pub fn format(self, format: impl Into<Option<Format>>) -> Self {
         Self { format: format.into(), ..self }
+    }
+
+    /// Sets how images become graphs. A store remembers it, and refuses another way later.
+    pub fn regions(self, regions: impl Into<Option<Regions>>) -> Self {
+        Self { regions: regions.into(), ..self }
+    }
+
+    /// Names the graphs by a property or by their position, as files with repeated titles need.
+    pub fn id_from(self, id_from: impl Into<Option<IdFrom>>) -> Self {
+        Self { id_from: id_from.into(), ..self }
+    }
+
+    /// Gives the one edge list among the inputs a CSV or TSV table of its vertices.
+    pub fn vertices(self, table: impl Into<Option<PathBuf>>) -> Self {
+        Self { vertices: table.into(), ..self }
+    }
+
+    /// Joins a CSV or TSV table of properties onto the graphs, by its column `id`.
+    pub fn properties(self, table: impl Into<Option<PathBuf>>) -> Self {
+        Self { properties: table.into(), ..self }
     }
 
     /// Sets what happens to a graph whose id is taken.
@@ -104,19 +154,18 @@ impl<'a> Load<'a> {
     }
 
     fn fill(mut self, mut batch: Batch, before: &Snapshot) -> Result<Loaded> {
-        let mut reader = before.read(&self.inputs, self.format);
+        let options = ReadOptions { format: self.format, vertices: self.vertices.take(), properties: self.properties.take(), regions: before.regions(self.regions)?, ..before.read_options() };
+        let mut reader = edgematch_formats::read(&self.inputs, &options).id_from(self.id_from.take());
         let (mut taken, mut invalid, mut renamed, mut bytes) = (0, 0, 0, 0);
-        let mut first_with_attributes = None;
+        let mut overlap = Overlap::default();
         while let Some(record) = reader.next() {
             self.control.check()?;
             match record.map_err(Error::from).and_then(|record| add(&mut batch, record)) {
                 Ok((outcome, Record { graph, origin })) => {
                     taken += 1;
                     renamed += usize::from(matches!(outcome, Outcome::AddedAs(_)));
-                    if first_with_attributes.is_none()
-                        && Side::BOTH.iter().any(|&side| graph.attributes(side).next().is_some())
-                    {
-                        first_with_attributes = Some(origin);
+                    if outcome != Outcome::Skipped {
+                        overlap.note(&graph, &origin);
                     }
                 }
                 Err(error) => match &mut self.on_invalid {
@@ -135,10 +184,7 @@ impl<'a> Load<'a> {
         if taken == 0 && before.is_empty() {
             return Err(Error::NoGraphs { inputs: self.inputs });
         }
-        let commit = batch.commit().map_err(|error| match (error, first_with_attributes) {
-            (error @ Error::Schema(SchemaError::NoOverlap { .. }), Some(origin)) => error.at(&origin),
-            (error, _) => error,
-        })?;
+        let commit = overlap.commit(batch)?;
         Ok(Loaded { commit, read: reader.summary().clone(), invalid, renamed })
     }
 }

@@ -41,8 +41,8 @@ struct Names(BTreeSet<Text>);
 
 impl Inspect {
     pub fn run(self, context: &mut Context) -> Result {
-        let options = ReadOptions { format: self.input.input_format, directed: self.directed };
-        let mut reader = formats::read(&self.inputs, &options);
+        let options = self.input.over(ReadOptions { directed: self.directed, ..ReadOptions::default() });
+        let mut reader = formats::read(&self.input.resolve(&self.inputs)?, &options).id_from(self.input.id_from.clone());
         let (mut vertices, mut edges, mut properties) = (Parts::default(), Parts::default(), Names::default());
         let (mut graphs, mut directed, mut invalid) = (0_usize, 0_usize, 0_usize);
         while let Some(record) = reader.next() {
@@ -76,6 +76,7 @@ impl Inspect {
             ("files", read.files_read.into()),
             ("files_left_out", read.left_out.len().into()),
             ("rows_merged", read.rows_merged.into()),
+            ("omitted", Value::Map(read.omitted.iter().map(|(&what, &count)| (what.into(), count.into())).collect())),
             ("invalid", invalid.into()),
         ])
     }

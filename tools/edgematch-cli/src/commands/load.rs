@@ -11,7 +11,7 @@ use crate::source::{InputArgs, describe_reading};
 
 /// Add graphs to a new or existing store, all of them or none
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  edgematch load molecules.em molecules.jsonl.gz --weight element=2")]
+#[command(after_help = "Example:\n  edgematch load molecules.em molecules.sdf.gz --weight element=2")]
 pub struct Load {
     /// The store's folder, which is made if there is none
     store: PathBuf,
@@ -46,7 +46,7 @@ impl Load {
             Conflict::Replace => OnConflict::Replace,
         };
         let store = Store::open_or_create(&self.store, self.schema.options()?)?;
-        let mut load = store.load(&self.inputs).format(self.input.input_format).on_conflict(on_conflict);
+        let mut load = self.input.load(&store, &self.input.resolve(&self.inputs)?).on_conflict(on_conflict);
         if self.skip_invalid {
             load = load.skip_invalid(|error| console.note(format_args!("skipped: {error}")));
         }
