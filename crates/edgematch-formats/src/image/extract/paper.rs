@@ -17,22 +17,21 @@ const TOLERANCE: f32 = 20.0;
 /// A region with a smaller share of the pixels is noise, or the blur between two others.
 const LEAST_SHARE: f32 = 0.005;
 
-/// Each scale is the largest possible difference. The paper's filter sums numbers, so the color is three of them, which
+/// Each scale is about the largest difference. The paper's filter sums numbers, so the color is three of them, which
 /// weigh as one attribute.
 static PROFILE: LazyLock<Arc<Profile>> = LazyLock::new(|| {
-    let [red, green, blue] = ["red", "green", "blue"].map(|name| (name, Kind::Number, Some(1.0), 1.0 / 3.0));
-    profile(Regions::Paper, &[SIZE, HEIGHT, WIDTH, red, green, blue])
+    let [a, b] = ["green_red", "blue_yellow"].map(|name| (name, Kind::Number, Some(200.0), 0.25));
+    profile(Regions::Paper, &[SIZE, HEIGHT, WIDTH, ("lightness", Kind::Number, Some(100.0), 0.5), a, b])
 });
 
 pub(super) fn extract(image: &RgbImage) -> (Graph, Segments) {
     let small = resize(image, SIDE);
     let (grid, colors) = (Grid::of(&small), lab(&small));
     let segments = Segments::new(grid, share_out(grid, &colors, grow(grid, &colors)));
-    let (pixels, _) = small.as_raw().as_chunks::<3>();
     let rows = segments.regions().map(|region| {
-        let [red, green, blue] = region.mean(|cell| pixels[cell]).map(|level| level / 255.0);
+        let [lightness, a, b] = region.mean(|cell| colors[cell]);
         let [width, height] = region.extent();
-        [region.size(), height, width, red, green, blue].map(number)
+        [region.size(), height, width, lightness, a, b].map(number)
     });
     let mut graph = vertices(&PROFILE, rows);
     segments.connect(&mut graph);
