@@ -154,7 +154,13 @@ impl<'a> Load<'a> {
     }
 
     fn fill(mut self, mut batch: Batch, before: &Snapshot) -> Result<Loaded> {
-        let options = ReadOptions { format: self.format, vertices: self.vertices.take(), properties: self.properties.take(), regions: before.regions(self.regions)?, ..before.read_options() };
+        let options = ReadOptions {
+            format: self.format,
+            vertices: self.vertices.take(),
+            properties: self.properties.take(),
+            regions: before.regions(self.regions)?,
+            ..before.read_options()
+        };
         let mut reader = edgematch_formats::read(&self.inputs, &options).id_from(self.id_from.take());
         let (mut taken, mut invalid, mut renamed, mut bytes) = (0, 0, 0, 0);
         let mut overlap = Overlap::default();
