@@ -72,6 +72,9 @@ pub trait Objects {
     /// A bound that is at least `bound`, and cheaper than the distance; infinite for an object that must not be returned.
     fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64, Self::Error>;
 
+    /// Says that an object is about to be screened, so that its memory can be on its way.
+    fn expect(&self, _candidate: Candidate) {}
+
     /// The distance, or a bound that is higher than `bound`, the best so far. Nothing above `limit` is wanted.
     fn measure(&mut self, candidate: Candidate, bound: f64, limit: f64) -> Result<Measure, Self::Error>;
 
@@ -174,7 +177,7 @@ impl Browser {
             route,
             exhaustive: goal.count == usize::MAX && goal.radius.is_finite(),
             queue: Queue::new(goal),
-            opened: Vec::new(),
+            opened: Vec::with_capacity(64),
             routers: Default::default(),
             from: (0, 0),
             counts: Counts::default(),
@@ -197,7 +200,12 @@ impl Browser {
         while let Some(next) = self.queue.pop() {
             match next {
                 Next::Result(distance, candidate) => return Ok(Some(Found { candidate, distance })),
-                Next::Open(bound, Item::Node { tree, node }) => self.descend(objects, tree, node, bound)?,
+                Next::Open(bound, Item::Node { tree, node }) => {
+                    if let Some(&Item::Node { tree, node }) = self.queue.head() {
+                        self.probes[tree as usize].tree.expect(node);
+                    }
+                    self.descend(objects, tree, node, bound)?;
+                }
                 Next::Open(bound, Item::Opened(place)) => self.release(objects, place, bound)?,
                 Next::Open(bound, Item::Object(candidate)) => self.refine(objects, candidate, bound)?,
             }
@@ -243,9 +251,10 @@ impl Browser {
         let Node { first, count, level, least, .. } = nodes[0];
         if level > 0 {
             let (children, boxes) = pages.nodes(first, count)?;
+            edgematch_pages::prefetch(children);
             for ((node, child), around) in (first..).zip(children).zip(boxes.chunks_exact(2 * shape.width)) {
                 let ball = router.map_or(0.0, |router| beyond(router, child.to_parent, child.radius));
-                let bound = page::box_bound(simd, shape, sketch, around, child.sizes).max(bound).max(ball);
+                let bound = page::box_bound(simd, shape, sketch, around, child).max(bound).max(ball);
                 self.queue.push(bound, first_order + u64::from(child.least), Item::Node { tree, node });
             }
             return Ok(());
@@ -284,6 +293,11 @@ impl Browser {
         let horizon = self.queue.cutoff().min(if self.exhaustive { f64::MAX } else { (bound * HORIZON).min(f64::MAX) });
         let mut due = (0..LEAF).fold(0u32, |due, at| due | u32::from(bounds[at] <= horizon) << at);
         let entries = pages.entries(&node)?;
+        let mut coming = due & due.wrapping_sub(1);
+        while let Some(entry) = entries.get(coming.trailing_zeros() as usize) {
+            objects.expect(Candidate { tree: *tree, slot: node.first + coming.trailing_zeros(), object: entry.object });
+            coming &= coming - 1;
+        }
         while let Some(entry) = entries.get(due.trailing_zeros() as usize) {
             let at = due.trailing_zeros();
             due &= due - 1;

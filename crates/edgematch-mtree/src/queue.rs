@@ -130,9 +130,10 @@ impl<T, R> Queue<T, R> {
         bound < self.cutoff.0 || bound == self.cutoff.0 && order <= self.cutoff.1
     }
 
-    /// The least bound of any item.
-    pub fn head(&self) -> Option<f64> {
-        self.open.peek().map(Entry::bound)
+    /// The item with the least bound.
+    #[inline]
+    pub fn head(&self) -> Option<&T> {
+        self.open.peek().map(|entry| &entry.item)
     }
 
     /// Queues an item, unless it is past the cutoff.

@@ -89,6 +89,11 @@ impl Sketches {
     }
 
     #[inline(always)]
+    pub(crate) fn sum(&self, object: u32) -> i32 {
+        self.get(object).iter().map(|&value| i32::from(value)).sum()
+    }
+
+    #[inline(always)]
     pub(crate) fn get(&self, object: u32) -> &[i16] {
         &self.coordinates[object as usize * self.shape.width..][..self.shape.width]
     }

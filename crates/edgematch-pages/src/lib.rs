@@ -24,6 +24,7 @@ mod disk;
 mod error;
 mod layout;
 mod os;
+mod prefetch;
 mod reader;
 mod writer;
 
@@ -31,5 +32,6 @@ pub use disk::{Disk, DiskFile, DiskLock, Mapping};
 pub use error::{Error, ErrorKind, IoContext, Result};
 pub use layout::FORMAT_VERSION;
 pub use os::OsDisk;
+pub use prefetch::prefetch;
 pub use reader::{Reader, Section};
 pub use writer::{Writer, publish};

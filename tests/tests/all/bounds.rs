@@ -26,7 +26,11 @@ fn screened(screen: &mut Screen, filter: &Filter, space: &Space, graph: &Encoded
         table
     });
     let elements: Vec<_> = graph.matched().iter().map(|e| [e.source, e.target, e.kind].map(|at| at as u8)).collect();
-    Some(screen.bound(tables.each_ref().map(|table| CoarseRows { table, chosen: None }), &elements, expected))
+    Some(screen.bound(
+        Side::BOTH.map(|side| CoarseRows::all(&tables[side as usize], graph.rows(side).len())),
+        &elements,
+        expected,
+    ))
 }
 
 fn check_bounds(case: &Case, sample: &[Graph], graphs: &[Graph]) -> Totals {

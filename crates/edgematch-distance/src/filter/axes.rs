@@ -57,6 +57,11 @@ impl Axes {
         self.numbers.partition_point(|&place| place < plain)..self.numbers.len()
     }
 
+    /// How far a number's axis reaches either way from 0. `None` for other axes.
+    pub fn reach(&self, fields: &Fields, axis: usize) -> Option<f64> {
+        self.numbers.get(axis).map(|&place| fields.plain[place].weight / 2.0 / GRAINS)
+    }
+
     /// Gives out the coordinates of a row.
     #[inline]
     pub fn project(&self, fields: &Fields, row: &[f64], mut out: impl FnMut(f64)) {

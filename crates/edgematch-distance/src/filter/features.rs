@@ -41,7 +41,17 @@ struct Bins {
     first: usize,
     /// Where one bin ends and the next begins, in rising order, in units.
     cuts: Vec<i32>,
-    origin: f64,
+    origin: Origin,
+}
+
+/// Where a bin's feature is 0.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Origin {
+    /// At this value of the axis.
+    Value(f64),
+    /// Halfway through each bin of an axis that reaches this far either way. Under `max` an unmatched element is allowed
+    /// for as if it were as far from the origin as any can be, and from here every element is.
+    Halfway(f64),
 }
 
 /// The features of one label attribute: one for each common label, and some that the others share.
@@ -128,7 +138,12 @@ impl Features {
             cuts.retain(|cut| Some(cut) != seen.first() && Some(cut) != seen.last());
             let first = self.count;
             self.count += cuts.len() + 1;
-            own.bins.push(Bins { first, cuts, origin: if space.is_centered() { center[axis] } else { 0.0 } });
+            let origin = match own.axes.reach(fields, axis) {
+                _ if space.is_centered() => Origin::Value(center[axis]),
+                Some(reach) => Origin::Halfway(reach),
+                None => Origin::Value(0.0),
+            };
+            own.bins.push(Bins { first, cuts, origin });
         }
     }
 
@@ -144,16 +159,35 @@ impl Features {
         }
     }
 
+    /// For each feature, whether it counts labels.
+    pub fn counts(&self) -> Vec<bool> {
+        let mut counts = vec![false; self.count];
+        for own in self.sides.iter().flat_map(|side| &side.labels) {
+            counts[own.first..][..own.common.len() + own.shared].fill(true);
+        }
+        counts
+    }
+
+    /// The features that are not always whole multiples of `step`.
+    pub fn rounded<'a>(&'a self, space: &'a Space, step: f64) -> impl Iterator<Item = usize> {
+        Side::BOTH.into_iter().zip(&self.sides).flat_map(move |(side, own)| {
+            let half = move |buckets: &Buckets| space.fields(side).plain[buckets.place].weight / 2.0 / GRAINS;
+            let labels = own.labels.iter().filter(move |buckets| half(buckets) % step != 0.0);
+            let labels = labels.flat_map(|own| own.first..own.first + own.common.len() + own.shared);
+            own.bins.iter().flat_map(|bins| bins.first..=bins.first + bins.cuts.len()).chain(labels)
+        })
+    }
+
     /// Calls `add` with features of a graph and amounts, whose sums are its vector.
     #[inline]
     pub fn each(&self, space: &Space, graph: &Encoded, mut add: impl FnMut(usize, f64)) {
-        let (mut points, mut counts) = (Vec::new(), Vec::new());
+        let (mut points, mut counts) = (Vec::with_capacity(256), Vec::new());
+        let mut tallies = [[(0.0, 0.0); MAX_BINS]; 2];
         for &(side, values) in sides(space) {
             let (fields, rows, own) = (space.fields(side), graph.rows(side), &self.sides[side as usize]);
             points.clear();
             rows.iter().for_each(|row| own.axes.project(fields, row, |value| points.push(value)));
             for (axis, bins) in own.bins.chunks_exact(values).enumerate() {
-                let mut tallies = [[(0.0, 0.0); MAX_BINS]; 2];
                 for ends in uses(graph, side) {
                     let pair = ordered(space, ends.map(|row| points[row * own.axes.count + axis]));
                     for ((bins, tally), value) in bins.iter().zip(&mut tallies).zip(pair) {
@@ -161,7 +195,9 @@ impl Features {
                         (*count, *sum) = (*count + 1.0, *sum + value);
                     }
                 }
-                bins.iter().zip(&tallies).for_each(|(bins, tally)| bins.spread(tally, graph.matched().len(), &mut add));
+                bins.iter()
+                    .zip(&mut tallies)
+                    .for_each(|(bins, tally)| bins.spread(tally, graph.matched().len(), &mut add));
             }
             if own.labels.is_empty() {
                 continue;
@@ -182,15 +218,20 @@ impl Features {
 }
 
 impl Bins {
-    /// From the number and the sum of the values in each bin, to the sum of all values clamped to each bin.
+    /// From the number and the sum of the values in each bin, to the sum of all values clamped to each bin. It
+    /// leaves the tally empty.
     #[inline]
-    fn spread(&self, tally: &[(f64, f64)], total: usize, add: &mut impl FnMut(usize, f64)) {
+    fn spread(&self, tally: &mut [(f64, f64)], total: usize, add: &mut impl FnMut(usize, f64)) {
         let (total, mut below) = (total as f64, 0.0);
         let cut = |at: usize| self.cuts.get(at).map(|&cut| f64::from(cut));
-        for (bin, &(count, sum)) in tally.iter().enumerate().take(self.cuts.len() + 1) {
+        for (bin, (count, sum)) in tally.iter_mut().take(self.cuts.len() + 1).map(std::mem::take).enumerate() {
             let (low, high) = (cut(bin.wrapping_sub(1)).unwrap_or(-1e12), cut(bin).unwrap_or(1e12));
             let clamped = below * low + sum + (total - below - count) * high;
-            add(self.first + bin, clamped - total * self.origin.clamp(low, high));
+            let origin = match self.origin {
+                Origin::Value(value) => value,
+                Origin::Halfway(reach) => low.max(-reach).midpoint(high.min(reach)),
+            };
+            add(self.first + bin, clamped - total * origin.max(low).min(high));
             below += count;
         }
     }

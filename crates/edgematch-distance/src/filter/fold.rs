@@ -15,15 +15,17 @@ pub(super) fn blind(features: usize, width: usize) -> Vec<i16> {
 }
 
 /// The same, learned from the long vectors of a sample.
-pub(super) fn learn(vectors: &[Vec<f32>], features: usize, width: usize) -> Vec<i16> {
-    let count = features.min(MOST);
+///
+/// Features that are `counts` are only ever added. They then sum to a graph's size, which a tree can prune by.
+pub(super) fn learn(vectors: &[Vec<f32>], counts: &[bool], width: usize) -> Vec<i16> {
+    let (features, count) = (counts.len(), counts.len().min(MOST));
     let shorten = |vector: &Vec<f32>| {
         let mut short = vec![0.0; count.next_multiple_of(16)];
         vector.iter().enumerate().for_each(|(feature, value)| short[feature % count] += value);
         short
     };
     let vectors: Vec<_> = vectors.iter().map(shorten).collect();
-    let fold = dispatch!(Level::new(), _simd => join(differences(&vectors, count), width));
+    let fold = dispatch!(Level::new(), _simd => join(differences(&vectors, count), counts[..count].to_vec(), width));
     (0..features).map(|feature| fold[feature % count]).collect()
 }
 
@@ -49,7 +51,7 @@ fn differences(vectors: &[Vec<f32>], features: usize) -> Vec<Vec<f32>> {
 }
 
 #[inline(always)]
-fn join(mut columns: Vec<Vec<f32>>, width: usize) -> Vec<i16> {
+fn join(mut columns: Vec<Vec<f32>>, mut counts: Vec<bool>, width: usize) -> Vec<i16> {
     let count = columns.len();
     let mut groups: Vec<Vec<(usize, i16)>> = (0..count).map(|feature| vec![(feature, 1)]).collect();
     let mut sizes: Vec<f32> = columns.iter().map(|column| column.iter().map(|value| value.abs()).sum()).collect();
@@ -64,6 +66,7 @@ fn join(mut columns: Vec<Vec<f32>>, width: usize) -> Vec<i16> {
         for &a in &changed {
             for b in (0..if afresh { a } else { count }).filter(|&b| b != a && !groups[b].is_empty()) {
                 let [added, subtracted] = norms(&columns[a], &columns[b]);
+                let subtracted = if counts[a] || counts[b] { 0.0 } else { subtracted };
                 let weight = |group: usize| sizes[group] + unseen * groups[group].len() as f32;
                 let chance = 4.0 * weight(a) * weight(b) / columns[a].len() as f32;
                 let loss =
@@ -87,6 +90,7 @@ fn join(mut columns: Vec<Vec<f32>>, width: usize) -> Vec<i16> {
         groups[a].extend(members.into_iter().map(|(feature, own)| (feature, own * sign)));
         columns[a].iter_mut().zip(column).for_each(|(sum, value)| *sum += value * f32::from(sign));
         sizes[a] = columns[a].iter().map(|value| value.abs()).sum();
+        counts[a] |= counts[b];
         changed = vec![a];
     }
     let mut fold = vec![1; count];

@@ -31,6 +31,8 @@ pub struct Filter {
     width: usize,
     /// The units that one step of a coordinate stands for.
     step: f64,
+    /// How many coordinates are not always whole steps.
+    rounded: usize,
 }
 
 impl Filter {
@@ -43,21 +45,25 @@ impl Filter {
         // Reading a vector should cost much less than the distance of two typical graphs.
         let elements = sample.iter().map(|graph| graph.matched().len()).sum::<usize>() / sample.len().max(1);
         let row = space.fields(Side::Vertex).center.len();
-        let most = (elements * (row + 4)).next_multiple_of(16).clamp(32, 128);
+        let most = (elements * (row + 4)).next_multiple_of(16).clamp(64, 128);
         let width = features.count.next_multiple_of(16).clamp(16, most);
-        let mut filter = Self { fold: fold::blind(features.count, width), features, width, step: 1.0 };
+        let mut filter = Self { fold: fold::blind(features.count, width), features, width, step: 1.0, rounded: width };
         if filter.features.count > width && sample.len() >= LEAST_SAMPLE {
             let long = |graph| {
                 let mut vector = vec![0.0; filter.features.count];
                 filter.features.each(space, graph, |feature, amount| vector[feature] += amount as f32);
                 vector
             };
-            filter.fold = fold::learn(&sample.iter().map(long).collect::<Vec<_>>(), filter.features.count, width);
+            filter.fold = fold::learn(&sample.iter().map(long).collect::<Vec<_>>(), &filter.features.counts(), width);
         }
         let sums = sample.iter().flat_map(|graph| filter.sums(space, graph));
-        let reach = sums.fold(f64::from(space.largest()), |reach, sum| reach.max(sum.abs()));
+        let reach = sums.fold(f64::from(space.largest()) / 64.0, |reach, sum| reach.max(sum.abs()));
         filter.step = 2f64.powi((1.5 * reach / f64::from(MAX_COORDINATE)).log2().ceil().max(0.0) as i32);
-        filter
+        let mut is_rounded = vec![false; width];
+        for feature in filter.features.rounded(space, filter.step) {
+            is_rounded[usize::from(filter.fold[feature].unsigned_abs()) - 1] = true;
+        }
+        Self { rounded: is_rounded.into_iter().filter(|&is| is).count(), ..filter }
     }
 
     fn sums(&self, space: &Space, graph: &Encoded) -> Vec<f64> {
@@ -84,8 +90,8 @@ impl Filter {
             width: self.width,
             norm: Norm::Sum,
             step: self.step,
-            // Half a step for each coordinate of each vector, and more for the rounding of their sums.
-            slack: (self.width + 4) as f64 * self.step,
+            // Half a step for each rounded coordinate of each vector, and more for the rounding of their sums.
+            slack: (self.rounded + self.rounded.div_ceil(32)) as f64 * self.step,
             // Under `max`, an unmatched element's features, which the vectors count, come to at most half its toll.
             gap_added: if space.is_centered() { toll } else { (toll / 2.0).floor() },
             gap_alone: toll,

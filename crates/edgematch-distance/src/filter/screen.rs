@@ -14,13 +14,12 @@ use crate::{Encoded, Scope, Space};
 /// The most elements or vertices on either side. Beyond it, building the exact matrix costs little beside solving it.
 const MOST: usize = 256;
 
-/// Some coarse rows of a table.
+/// Some rows of a table that [`Filter::coarsen`] has written.
 #[derive(Clone, Copy)]
 pub struct CoarseRows<'a> {
-    /// Rows as [`Filter::coarsen`] writes them.
-    pub table: &'a [i16],
-    /// Which of them; `None` for all, in order.
-    pub chosen: Option<&'a [u16]>,
+    table: &'a [i16],
+    chosen: Option<&'a [u16]>,
+    count: usize,
 }
 
 /// Coarse rows of the query, sixteen side by side.
@@ -85,8 +84,9 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn blocks(&self) -> std::slice::ChunksExact<'_, [i16; 16]> {
-        self.vectors.chunks_exact(self.axes + 2 * self.weights.len() + 1)
+    fn block(&self, block: usize) -> &[[i16; 16]] {
+        let stride = self.axes + 2 * self.weights.len() + 1;
+        &self.vectors[block * stride..][..stride]
     }
 
     /// A lower bound on the cost of `row` against each row of a block.
@@ -95,7 +95,13 @@ impl Lanes {
         let ((points, block), (point, row)) = (block.split_at(self.axes), row.split_at(self.axes));
         let labels = self.weights.len();
         let mut sum = i16x16::splat(simd, -row[labels]) - i16x16::load_array_ref(simd, &block[2 * labels]);
-        for (lanes, &value) in points.iter().zip(point) {
+        // In pairs, as rows are short and the loop's own cost counts.
+        let ((pairs, last), (values, last_value)) = (points.as_chunks::<2>(), point.as_chunks::<2>());
+        for ([first, second], values) in pairs.iter().zip(values) {
+            sum += (i16x16::load_array_ref(simd, first) - values[0]).abs()
+                + (i16x16::load_array_ref(simd, second) - values[1]).abs();
+        }
+        if let (Some(lanes), Some(&value)) = (last.first(), last_value.first()) {
             sum += (i16x16::load_array_ref(simd, lanes) - value).abs();
         }
         for (([codes, caps], &code), &weight) in block.as_chunks::<2>().0.iter().zip(row).zip(&self.weights) {
@@ -107,9 +113,16 @@ impl Lanes {
 }
 
 impl<'a> CoarseRows<'a> {
-    #[inline(always)]
-    fn len(&self, width: usize) -> usize {
-        self.chosen.map_or(self.table.len() / width, <[u16]>::len)
+    /// All `count` rows of a table, in order.
+    #[inline]
+    pub fn all(table: &'a [i16], count: usize) -> Self {
+        Self { table, chosen: None, count }
+    }
+
+    /// The rows with these numbers.
+    #[inline]
+    pub fn chosen(table: &'a [i16], numbers: &'a [u16]) -> Self {
+        Self { table, chosen: Some(numbers), count: numbers.len() }
     }
 
     /// The chosen row at this place, where rows have `width` words.
@@ -191,35 +204,32 @@ impl Screen {
     #[inline(always)]
     fn lines<S: Simd, const CHUNKS: usize>(&mut self, simd: S, [vertices, kinds]: [CoarseRows<'_>; 2], shift: u32) {
         let (work, width) = (&mut self.work, self.vertices.width());
-        let lines = room::<CHUNKS>(&mut work.ends, 2 * vertices.len(width)).as_chunks_mut::<2>().0;
+        let lines = room::<CHUNKS>(&mut work.ends, 2 * vertices.count).as_chunks_mut::<2>().0;
         for (vertex, (line, alone)) in lines.iter_mut().zip(&mut work.alone[0]).enumerate() {
             let row = vertices.get(vertex, width);
             *alone = row[width - 1];
-            let mut ends = [[u8x32::splat(simd, 0); CHUNKS]; 2];
-            let picks = self.picks.as_chunks::<CHUNKS>().0.as_chunks::<2>().0;
-            for (block, picks) in self.vertices.blocks().zip(picks) {
-                let costs = (self.vertices.costs(simd, block, row) >> shift).cast_unsigned();
+            for (block, picks) in self.picks.as_chunks::<CHUNKS>().0.as_chunks::<2>().0.iter().enumerate() {
+                let costs = (self.vertices.costs(simd, self.vertices.block(block), row) >> shift).cast_unsigned();
                 let costs = simd.saturating_narrow_u16x16(costs, costs);
-                for (end, [index, mask]) in ends.as_flattened_mut().iter_mut().zip(picks.as_flattened()) {
-                    *end |= costs.swizzle_dyn_within_blocks(load(simd, index)) & load(simd, mask);
+                for (cells, [index, mask]) in line.as_flattened_mut().iter_mut().zip(picks.as_flattened()) {
+                    let picked = costs.swizzle_dyn_within_blocks(load(simd, index));
+                    // Lanes that the first block fills wrongly are filled again by their own.
+                    let is_own = load(simd, mask);
+                    let picked = if block == 0 { picked } else { picked & is_own | load(simd, cells) & !is_own };
+                    picked.store_array(cells);
                 }
             }
-            for (cells, end) in line.as_flattened_mut().iter_mut().zip(ends.as_flattened()) {
-                end.store_array(cells);
-            }
         }
-        let count = kinds.len(self.kinds.as_ref().map_or(2, Lanes::width));
-        let lines = room::<CHUNKS>(&mut work.kinds, count);
+        let lines = room::<CHUNKS>(&mut work.kinds, kinds.count);
         for (kind, (line, alone)) in lines.iter_mut().zip(&mut work.alone[1]).enumerate() {
             // The padding rides along, so that no row takes a lane past the last column for its least.
-            line.copy_from_slice(&self.padding);
+            line.copy_from_slice(&self.padding[..CHUNKS]);
             let Some(lanes) = &self.kinds else { continue };
-            let (row, mut blocks) = (kinds.get(kind, lanes.width()), lanes.blocks());
+            let row = kinds.get(kind, lanes.width());
             *alone = row[row.len() - 1];
-            for cells in line {
-                let (Some(low), Some(high)) = (blocks.next(), blocks.next()) else { break };
-                let low = (lanes.costs(simd, low, row) >> shift).cast_unsigned();
-                let high = (lanes.costs(simd, high, row) >> shift).cast_unsigned();
+            for (chunk, cells) in line.iter_mut().enumerate() {
+                let low = (lanes.costs(simd, lanes.block(2 * chunk), row) >> shift).cast_unsigned();
+                let high = (lanes.costs(simd, lanes.block(2 * chunk + 1), row) >> shift).cast_unsigned();
                 (simd.saturating_narrow_u16x16(low, high) | load(simd, cells)).store_array(cells);
             }
         }
@@ -304,7 +314,7 @@ impl Screen {
 /// `gap` of the first `count` elements stay unmatched, and each of those then pays its spare cost on top of its number.
 ///
 /// For any level, `gap * level` plus the shortfall of all spare costs below it is at most the sum of the `gap` least of
-/// them. Returns a level at which it is that sum, and the sum.
+/// them. Returns a level at which it is about that sum, and what it is there.
 #[inline(always)]
 fn leave_out<S: Simd>(simd: S, spare: &mut [i16; MOST], count: usize, gap: usize) -> (i16, i32) {
     let lanes: [i16; 16] = std::array::from_fn(|lane| lane as i16);
@@ -313,14 +323,35 @@ fn leave_out<S: Simd>(simd: S, spare: &mut [i16; MOST], count: usize, gap: usize
         let used = (i16x16::load_array_ref(simd, &lanes) + first).simd_lt(count as i16);
         used.select(i16x16::load_array_ref(simd, block), i16x16::splat(simd, i16::MAX)).store_array(block);
     }
-    let (mut level, mut stride) = (-256, 256);
-    while stride > 0 {
-        let mut below = 0;
-        for block in blocks.iter() {
-            below += i16x16::load_array_ref(simd, block).simd_lt(level + stride).to_bitmask().count_ones() as usize;
+    let mut level = i16::MIN;
+    if gap <= 3 {
+        // Up through the distinct values. Repeated ones carry the level too far, which only costs a little.
+        for _ in 0..gap {
+            let mut least = i16x16::splat(simd, i16::MAX);
+            for block in blocks.iter() {
+                let block = i16x16::load_array_ref(simd, block);
+                least = block.simd_gt(level).select(least.min(block), least);
+            }
+            level = Some(least.to_array().into_iter().fold(i16::MAX, i16::min))
+                .filter(|&next| next < i16::MAX)
+                .unwrap_or(level);
         }
-        level += if below < gap { stride } else { 0 };
-        stride >>= u32::from(below >= gap || stride < 256 || level >= 16_384);
+    } else {
+        let mut stride = 256;
+        level = -256;
+        while stride > 1 {
+            let mut below = 0;
+            for block in blocks.iter() {
+                below += i16x16::load_array_ref(simd, block)
+                    .to_array()
+                    .into_iter()
+                    .map(|own| u16::from(own < level + stride))
+                    .sum::<u16>();
+            }
+            let is_short = usize::from(below) < gap;
+            level += if is_short { stride } else { 0 };
+            stride >>= u32::from(!is_short || stride < 256 || level >= 16_384);
+        }
     }
     let shortfall: i32 = blocks.as_flattened().iter().map(|spare| i32::from(spare.saturating_sub(level).min(0))).sum();
     (level, gap as i32 * i32::from(level) + shortfall)

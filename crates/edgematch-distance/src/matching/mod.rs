@@ -1,6 +1,9 @@
 //! The edge matching distance and the vertex matching distance (Kriegel and Schönauer, definition 1).
 
+mod coherent;
 mod costs;
+mod slopes;
+mod ties;
 mod twins;
 
 use std::sync::atomic::AtomicBool;
@@ -9,8 +12,13 @@ use edgematch_assign::{Matrix, Outcome, Solver};
 use edgematch_graph::Side;
 use fearless_simd::{Level, dispatch};
 
+pub use slopes::Slopes;
+
 use crate::space::{GRAINS, Mode, to_units};
 use crate::{Element, Encoded, Scope, Space};
+
+/// So few elements are solved quicker than they are searched for twins.
+const FEW: usize = 8;
 
 /// Computes matching distances, in a space's units. It allocates nothing once it has seen graphs of a size.
 #[derive(Default)]
@@ -32,6 +40,8 @@ pub struct Link {
     pub a: Option<usize>,
     /// The place among the second graph's.
     pub b: Option<usize>,
+    /// Whether a source goes with a target, should both orientations cost the same.
+    pub crossed: bool,
 }
 
 impl Matcher {
@@ -39,7 +49,7 @@ impl Matcher {
     pub fn distance(&mut self, space: &Space, a: &Encoded, b: &Encoded, limit: i64, cancel: &AtomicBool) -> Outcome {
         self.keep_all(a, b);
         // In a metric, some cheapest matching pairs any two identical elements: trading partners costs no more.
-        if space.is_exactly_metric() {
+        if space.is_exactly_metric() && a.matched().len().min(b.matched().len()) > FEW {
             self.twins.cancel(space.mode(), [a, b], &mut self.rest);
         }
         self.solve(space, a, b, limit, cancel)
@@ -66,13 +76,13 @@ impl Matcher {
         let [rows, columns] = [&self.rest[usize::from(self.swapped)], &self.rest[usize::from(!self.swapped)]];
         let solved = rows.iter().zip(self.solver.columns()).map(|(&row, &column)| [row, columns[column as usize]]);
         let solved = solved.map(|[row, column]| if self.swapped { [column, row] } else { [row, column] });
-        let mut links: Vec<_> = (0..a.matched().len()).map(|a| Link { a: Some(a), b: None }).collect();
+        let mut links: Vec<_> = (0..a.matched().len()).map(|a| Link { a: Some(a), b: None, crossed: false }).collect();
         let mut taken = vec![false; b.matched().len()];
         for [a, b] in solved.chain(self.twins.pairs.iter().copied()) {
             links[usize::from(a)].b = Some(b.into());
             taken[usize::from(b)] = true;
         }
-        links.extend((0..taken.len()).filter(|&b| !taken[b]).map(|b| Link { a: None, b: Some(b) }));
+        links.extend((0..taken.len()).filter(|&b| !taken[b]).map(|b| Link { a: None, b: Some(b), crossed: false }));
         links
     }
 
@@ -115,8 +125,13 @@ pub struct LinkCost<'a> {
 }
 
 impl Space {
-    /// The cost of one link, computed value by value. It is the naive twin of the cost matrix.
-    pub fn link_cost<'a>(&'a self, a: &'a Encoded, b: &'a Encoded, link: Link) -> LinkCost<'a> {
+    /// Whether a link's cheaper orientation is the crossed one, and the pairs of rows that it compares.
+    fn compared<'a>(
+        &'a self,
+        a: &'a Encoded,
+        b: &'a Encoded,
+        link: Link,
+    ) -> (bool, impl Iterator<Item = (Side, &'a [f64], &'a [f64])>) {
         let [vertex, edge] = Side::BOTH.map(|side| self.fields(side));
         let rows = |graph: &'a Encoded, place: Option<usize>| match place.map(|place| graph.matched()[place]) {
             Some(Element { source, target, kind }) => {
@@ -126,7 +141,8 @@ impl Space {
         };
         let ([u, v, own], [x, y, theirs]) = (rows(a, link.a), rows(b, link.b));
         let units = |a, b| to_units(vertex.cost(Scope::All, a, b));
-        let crossed = self.mode() == Mode::Undirected && units(u, y) + units(v, x) < units(u, x) + units(v, y);
+        let saving = units(u, x) + units(v, y) - units(u, y) - units(v, x);
+        let crossed = self.mode() == Mode::Undirected && (saving > 0 || saving == 0 && link.crossed);
         let (x, y) = if crossed { (y, x) } else { (x, y) };
         let alone = link.a.is_none() || link.b.is_none();
         let compared = [(Side::Vertex, u, x), (Side::Vertex, v, y), (Side::Edge, own, theirs)];
@@ -135,10 +151,16 @@ impl Space {
             Mode::Vertices => 1,
             _ => 3,
         };
-        let toll = if alone { self.toll() } else { 0 };
+        (crossed, compared.into_iter().take(count))
+    }
+
+    /// The cost of one link, computed value by value. It is the naive twin of the cost matrix.
+    pub fn link_cost<'a>(&'a self, a: &'a Encoded, b: &'a Encoded, link: Link) -> LinkCost<'a> {
+        let (crossed, compared) = self.compared(a, b, link);
+        let toll = if link.a.is_none() || link.b.is_none() { self.toll() } else { 0 };
         let mut cost =
             LinkCost { units: toll.into(), crossed, toll: f64::from(toll) * self.unit(), attributes: vec![] };
-        for &(side, a, b) in &compared[..count] {
+        for (side, a, b) in compared {
             cost.units += i64::from(to_units(self.fields(side).cost(Scope::All, a, b)));
             for (name, grains) in self.fields(side).costs(a, b) {
                 let part = grains / GRAINS * self.unit();

@@ -3,103 +3,118 @@
 use crate::space::{Mode, mix};
 use crate::{Element, Encoded, Rows, Space};
 
-const FREE: u16 = u16::MAX;
+const NONE: u16 = u16::MAX;
 
 #[derive(Default)]
 pub(super) struct Twins {
     /// The identical pairs, as places in the first graph and the second.
     pub pairs: Vec<[u16; 2]>,
-    vertex_hashes: [Vec<u64>; 2],
-    kind_hashes: [Vec<u64>; 2],
-    /// A hash table of the first graph's unpaired elements: the head of each bucket, and each element's successor.
-    heads: Vec<u16>,
-    chain: Vec<(u64, u16)>,
-    paired: Vec<bool>,
+    vertices: Classes,
+    kinds: Classes,
+    /// A hash table of the first graph's keys: each with its first unpaired element, whose successors are in `next`.
+    table: Vec<(u64, u16)>,
+    next: Vec<u16>,
+}
+
+/// For each row of two graphs, the first row of the first graph that equals it.
+#[derive(Default)]
+struct Classes {
+    of: [Vec<u16>; 2],
+    table: Vec<u16>,
+}
+
+impl Classes {
+    /// Returns whether the graphs have a row in common.
+    #[inline]
+    fn load(&mut self, graphs: [&Rows; 2]) -> bool {
+        self.table.clear();
+        self.table.resize((4 * graphs[0].len()).next_power_of_two(), NONE);
+        let mask = self.table.len() - 1;
+        for (side, classes) in self.of.iter_mut().enumerate() {
+            classes.clear();
+            classes.extend(graphs[side].iter().zip(0..).map(|(row, place)| {
+                let mut slot = Rows::hash(row) as usize & mask;
+                while self.table[slot] != NONE && graphs[0].get(self.table[slot].into()) != row {
+                    slot = (slot + 1) & mask;
+                }
+                if side == 0 && self.table[slot] == NONE {
+                    self.table[slot] = place;
+                }
+                self.table[slot]
+            }));
+        }
+        self.of[1].iter().any(|&class| class != NONE)
+    }
 }
 
 impl Twins {
     /// Moves identical elements from `rest`, which lists all elements, to `pairs`.
     pub fn cancel(&mut self, mode: Mode, graphs: [&Encoded; 2], rest: &mut [Vec<u16>; 2]) {
-        let mut present = [0u64; 8];
-        let mut shared = false;
-        for (side, graph) in graphs.into_iter().enumerate() {
-            let hashes = &mut self.vertex_hashes[side];
-            hashes.clear();
-            hashes.extend(graph.vertices.iter().map(Rows::hash));
-            for &hash in hashes.iter() {
-                let (word, bit) = (&mut present[(hash >> 61) as usize], 1 << (hash & 63) | 1 << (hash >> 6 & 63));
-                if side == 0 { *word |= bit } else { shared |= *word & bit == bit }
-            }
-        }
-        if !shared {
+        if !self.vertices.load(graphs.map(|graph| &graph.vertices))
+            || !self.kinds.load(graphs.map(|graph| &graph.kinds))
+        {
             return;
         }
-        for (hashes, graph) in self.kind_hashes.iter_mut().zip(graphs) {
-            hashes.clear();
-            hashes.extend(graph.kinds.iter().map(Rows::hash));
-        }
-        let hash =
-            |side: usize, element: &Element| hash(mode, &self.vertex_hashes[side], &self.kind_hashes[side], element);
-
+        // Equal for identical elements alone, and never 0.
+        let key = |side: usize, element: &Element| {
+            let [source, target] = [element.source, element.target].map(|end| self.vertices.of[side][usize::from(end)]);
+            let ends = if mode == Mode::Directed { [source, target] } else { [source.min(target), source.max(target)] };
+            [ends[0], ends[1], self.kinds.of[side][usize::from(element.kind)]]
+                .into_iter()
+                .fold(1, |key, class| key << 16 | u64::from(class))
+        };
         let [first, second] = graphs.map(Encoded::matched);
-        self.heads.clear();
-        self.heads.resize((2 * first.len()).next_power_of_two(), FREE);
-        let mask = self.heads.len() - 1;
-        let bucket = |hash: u64| (hash >> 32) as usize & mask;
-        self.chain.clear();
-        self.chain.resize(first.len(), (0, FREE));
+        self.table.clear();
+        self.table.resize((4 * first.len()).next_power_of_two(), (0, NONE));
+        let mask = self.table.len() - 1;
+        let find = |table: &[(u64, u16)], key: u64| {
+            let mut slot = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & mask;
+            while table[slot].0.min(table[slot].0 ^ key) != 0 {
+                slot = (slot + 1) & mask;
+            }
+            slot
+        };
+        // One more entry takes the writes for elements without a twin, which spares an unpredictable branch.
+        self.next.clear();
+        self.next.resize(first.len() + 1, NONE);
         // Backwards, so that a graph is paired with a copy of itself in order.
         for (place, element) in first.iter().enumerate().rev() {
-            let hash = hash(0, element);
-            self.chain[place] = (hash, std::mem::replace(&mut self.heads[bucket(hash)], place as u16));
+            let key = key(0, element);
+            let slot = find(&self.table, key);
+            self.next[place] = std::mem::replace(&mut self.table[slot], (key, place as u16)).1;
         }
-        self.paired.clear();
-        self.paired.resize(first.len(), false);
-        rest[1].retain(|&place| {
-            let element = &second[usize::from(place)];
-            let wanted = hash(1, element);
-            let (mut before, mut at) = (FREE, self.heads[bucket(wanted)]);
-            while let Some(&(hash, next)) = self.chain.get(usize::from(at)) {
-                if hash == wanted && identical(mode, graphs, [&first[usize::from(at)], element]) {
-                    match self.chain.get_mut(usize::from(before)) {
-                        Some(link) => link.1 = next,
-                        None => self.heads[bucket(wanted)] = next,
-                    }
-                    self.paired[usize::from(at)] = true;
-                    self.pairs.push([at, place]);
-                    return false;
-                }
-                (before, at) = (at, next);
-            }
-            true
-        });
-        rest[0].retain(|&place| !self.paired[usize::from(place)]);
+        self.pairs.resize(second.len(), [0; 2]);
+        let [own, theirs] = rest;
+        own.push(NONE);
+        let (mut paired, mut left) = (0, 0);
+        for (place, element) in (0..).zip(second) {
+            let slot = find(&self.table, key(1, element));
+            let twin = self.table[slot].1;
+            let at = usize::from(twin).min(first.len());
+            (self.table[slot].1, own[at], self.pairs[paired], theirs[left]) =
+                (self.next[at], NONE, [twin, place], place);
+            (paired, left) = (paired + usize::from(twin != NONE), left + usize::from(twin == NONE));
+        }
+        self.pairs.truncate(paired);
+        theirs.truncate(left);
+        left = 0;
+        for at in 0..first.len() {
+            own[left] = own[at];
+            left += usize::from(own[at] != NONE);
+        }
+        own.truncate(left);
     }
-}
-
-/// A hash of an element, from those of its graph's rows. Identical elements have the same.
-#[inline]
-fn hash(mode: Mode, vertices: &[u64], kinds: &[u64], element: &Element) -> u64 {
-    let [source, target] = [element.source, element.target].map(|end| vertices[usize::from(end)]);
-    let target = if mode == Mode::Directed { target.rotate_left(1) } else { target };
-    source.wrapping_add(target) ^ kinds[usize::from(element.kind)]
 }
 
 impl Space {
     /// A hash that is the same for graphs whose elements are identical, in whatever order.
     pub fn fingerprint(&self, graph: &Encoded) -> u64 {
         let [vertices, kinds] = [&graph.vertices, &graph.kinds].map(|rows| Vec::from_iter(rows.iter().map(Rows::hash)));
-        graph
-            .matched()
-            .iter()
-            .map(|element| mix(hash(self.mode(), &vertices, &kinds, element)))
-            .fold(0, u64::wrapping_add)
+        let hash = |element: &Element| {
+            let [source, target] = [element.source, element.target].map(|end| vertices[usize::from(end)]);
+            let target = if self.mode() == Mode::Directed { target.rotate_left(1) } else { target };
+            mix(source.wrapping_add(target) ^ kinds[usize::from(element.kind)])
+        };
+        graph.matched().iter().map(hash).fold(0, u64::wrapping_add)
     }
-}
-
-fn identical(mode: Mode, [a, b]: [&Encoded; 2], [one, other]: [&Element; 2]) -> bool {
-    let same = |u: u16, x: u16| a.vertices.get(u.into()) == b.vertices.get(x.into());
-    let straight = same(one.source, other.source) && same(one.target, other.target);
-    (straight || mode == Mode::Undirected && same(one.source, other.target) && same(one.target, other.source))
-        && a.kinds.get(one.kind.into()) == b.kinds.get(other.kind.into())
 }

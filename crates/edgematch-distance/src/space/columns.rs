@@ -4,6 +4,9 @@ use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 
 use super::{Fields, Rows, Scope};
 
+/// Rows of this many plain words fill vectors by themselves, and are compared as they lie.
+const LONG: usize = 24;
+
 /// Chosen rows of one graph, turned so that the values of one attribute lie side by side.
 #[derive(Debug, Default)]
 pub struct Columns {
@@ -23,6 +26,9 @@ impl Columns {
         self.chosen.extend(chosen);
         let plain = fields.plain(scope);
         self.costs.resize(self.chosen.len().div_ceil(8), [0.0; 8]);
+        if plain.len() >= LONG {
+            return;
+        }
         self.blocks.resize(self.costs.len() * plain.len(), [[0.0; 8]; 2]);
         for (column, &row) in self.chosen.iter().enumerate() {
             let blocks = &mut self.blocks[column / 8 * plain.len()..];
@@ -42,6 +48,12 @@ impl Columns {
     #[inline(always)]
     pub(crate) fn padded_costs<S: Simd>(&mut self, simd: S, fields: &Fields, rows: &Rows, row: &[f64]) -> &[f64] {
         let plain = fields.plain(self.scope);
+        if plain.len() >= LONG {
+            for (cost, &other) in self.costs.as_flattened_mut().iter_mut().zip(&self.chosen) {
+                *cost = fields.cost(self.scope, row, rows.get(other.into()));
+            }
+            return self.costs.as_flattened();
+        }
         for (block, costs) in self.costs.iter_mut().enumerate() {
             let mut sum = f64x8::splat(simd, 0.0);
             for ((field, &word), [words, caps]) in plain.iter().zip(row).zip(&self.blocks[block * plain.len()..]) {

@@ -55,7 +55,11 @@ impl Rows {
     #[inline]
     pub fn hash(row: &[f64]) -> u64 {
         let step = |hash: u64, word: &f64| (hash.rotate_left(29) ^ word.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        mix(row.iter().fold(0, step))
+        // Four chains, as each step waits for the one before it.
+        let (fours, rest) = row.as_chunks::<4>();
+        let chains = fours.iter().fold([0; 4], |chains, four| std::array::from_fn(|at| step(chains[at], &four[at])));
+        let joined = chains[0] ^ chains[1].rotate_left(16) ^ chains[2].rotate_left(32) ^ chains[3].rotate_left(48);
+        mix(rest.iter().fold(joined, step))
     }
 }
 
@@ -91,6 +95,18 @@ impl Encoded {
     #[inline]
     pub fn matched(&self) -> &[Element] {
         &self.elements[self.skipped..]
+    }
+
+    /// The graph with equal vertices taken as one. Its matching distances are the same, and quicker to compute.
+    #[must_use]
+    pub fn merged(mut self) -> Self {
+        let places;
+        (self.vertices, places) = distinct(&self.vertices);
+        for element in &mut self.elements {
+            (element.source, element.target) =
+                (places[usize::from(element.source)], places[usize::from(element.target)]);
+        }
+        self
     }
 
     /// The rows of one side.
@@ -229,7 +245,7 @@ impl<'a> Finder<'a> {
 
 /// The distinct rows in order of first use, and each row's place among them.
 pub(crate) fn distinct(rows: &Rows) -> (Rows, Vec<u16>) {
-    let mut kept = Rows::default();
+    let mut kept = Rows { words: Vec::with_capacity(rows.words.len()), ends: Vec::with_capacity(rows.len()) };
     let mut slots = vec![u16::MAX; (2 * rows.len()).next_power_of_two()];
     let mask = slots.len() - 1;
     let place_of = |row| {

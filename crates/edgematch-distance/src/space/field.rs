@@ -41,6 +41,10 @@ pub struct Fields {
     /// The row of the centers.
     pub(crate) center: Vec<f64>,
     stated: usize,
+    /// Those of the plain fields, side by side.
+    weights: Vec<f64>,
+    /// The sum of the weights in each scope.
+    largest: [f64; 2],
 }
 
 impl Fields {
@@ -52,7 +56,9 @@ impl Fields {
         let mut center: Vec<_> = plain.iter().map(|field| field.word(&field.center())).collect();
         rich.iter().for_each(|field| field.append(&field.center(), &mut center));
         let stated = plain.iter().filter(|field| !field.attribute.is_derived()).count();
-        Self { plain, rich, center, stated }
+        let largest = [plain.len(), stated]
+            .map(|count| plain[..count].iter().chain(&rich).fold(0.0, |sum, field| sum + field.weight));
+        Self { weights: plain.iter().map(|field| field.weight).collect(), largest, plain, rich, center, stated }
     }
 
     pub(crate) fn plain(&self, scope: Scope) -> &[Field] {
@@ -66,20 +72,33 @@ impl Fields {
     }
 
     /// The largest cost of two rows, in grains.
+    #[inline]
     pub fn largest(&self, scope: Scope) -> f64 {
-        self.plain(scope).iter().chain(&self.rich).map(|field| field.weight).sum()
+        self.largest[scope as usize]
     }
 
     /// The cost of two rows, in grains.
-    #[inline]
+    #[inline(always)]
     pub fn cost(&self, scope: Scope, a: &[f64], b: &[f64]) -> f64 {
-        let plain = self.plain(scope).iter().zip(a.iter().zip(b));
-        plain.map(|(field, (&a, &b))| field.plain_cost(a, b)).sum::<f64>() + self.rich_cost(a, b)
+        let count = self.plain(scope).len();
+        let [(weights, last_weights), (own, last_own), (theirs, last_theirs)] =
+            [&self.weights[..count], &a[..count], &b[..count]].map(|words| words.as_chunks::<8>());
+        // Whole numbers add up alike in any order.
+        let mut sums = [0.0; 8];
+        for (weights, (own, theirs)) in weights.iter().zip(own.iter().zip(theirs)) {
+            (0..8).for_each(|lane| sums[lane] += plain_cost(weights[lane], own[lane], theirs[lane]));
+        }
+        let mut sum = ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+        for (weight, (own, theirs)) in last_weights.iter().zip(last_own.iter().zip(last_theirs)) {
+            sum += plain_cost(*weight, *own, *theirs);
+        }
+        sum + self.rich_cost(a, b)
     }
 
     /// The cost of two rows in grains, for each attribute.
     pub fn costs<'a>(&'a self, a: &'a [f64], b: &'a [f64]) -> impl Iterator<Item = (&'a str, f64)> {
-        let plain = self.plain.iter().zip(a.iter().zip(b)).map(|(field, (&a, &b))| (field, field.plain_cost(a, b)));
+        let plain =
+            self.plain.iter().zip(a.iter().zip(b)).map(|(field, (&a, &b))| (field, plain_cost(field.weight, a, b)));
         let rich = self.rich_values(a).zip(self.rich_values(b)).map(|((field, a), (_, b))| (field, field.cost(a, b)));
         plain.chain(rich).map(|(field, cost)| (field.attribute.name.as_str(), cost))
     }
@@ -139,11 +158,7 @@ impl Field {
                 // Halves, as the gap between two finite numbers can overflow.
                 let place = (number / 2.0 - self.low / 2.0) / self.scale * 2.0;
                 // So far out, different numbers differ by more than the scale, as labels do.
-                if place.abs() < 1e20 {
-                    (place * self.weight).round() + 0.0
-                } else {
-                    hashed_word(mix((number + 0.0).to_bits()))
-                }
+                if place.abs() < 1e20 { whole(place * self.weight) } else { hashed_word(mix((number + 0.0).to_bits())) }
             }
             _ => MISSING,
         }
@@ -168,12 +183,6 @@ impl Field {
         if word == MISSING { self.weight / 2.0 } else { self.weight }
     }
 
-    #[inline(always)]
-    fn plain_cost(&self, a: f64, b: f64) -> f64 {
-        let (gap, cap) = ((a - b).abs(), self.cap(if a > b { a } else { b }));
-        if gap < cap { gap } else { cap }
-    }
-
     /// The cost of two rich values, in grains.
     #[inline(always)]
     pub fn cost(&self, a: &[f64], b: &[f64]) -> f64 {
@@ -186,6 +195,19 @@ impl Field {
         };
         (difference.min(1.0) * self.weight).ceil()
     }
+}
+
+#[inline(always)]
+fn plain_cost(weight: f64, a: f64, b: f64) -> f64 {
+    let (gap, cap) = ((a - b).abs(), if (if a > b { a } else { b }) == MISSING { weight * 0.5 } else { weight });
+    if gap < cap { gap } else { cap }
+}
+
+/// The nearest whole number, and never -0. Unlike `round`, it calls no library where the CPU lacks an instruction.
+#[inline(always)]
+fn whole(number: f64) -> f64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    if number.abs() < SHIFT { (number + SHIFT.copysign(number)) - SHIFT.copysign(number) + 0.0 } else { number }
 }
 
 /// The Euclidean distance. The order of its additions is fixed, so every vector width gives the same bits.

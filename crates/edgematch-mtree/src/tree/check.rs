@@ -42,6 +42,8 @@ impl Tree {
                 let own = sketch(slot)?;
                 require((node.sizes[0]..=node.sizes[1]).contains(&own.size), number, "a size is out of its range")?;
                 sketches.push(&own);
+                let sum = sketches.sum(slot - node.first);
+                require((node.sums[0]..=node.sums[1]).contains(&sum), number, "a sum is out of its range")?;
                 if slot != node.router && (node.radius.is_finite() || !entry.to_router.is_nan()) {
                     let actual = distance(node.router, slot)?;
                     let stored = f64::from(entry.to_router);
@@ -67,6 +69,7 @@ impl Tree {
             for child in children {
                 require(child.level + 1 == node.level, number, "the tree is not balanced")?;
                 let inside = node.sizes[0] <= child.sizes[0] && child.sizes[1] <= node.sizes[1];
+                let inside = inside && node.sums[0] <= child.sums[0] && child.sums[1] <= node.sums[1];
                 require(inside && node.least <= child.least, number, "a child is out of its range")?;
                 if node.radius.is_finite() || !child.to_parent.is_nan() {
                     let actual = if child.router == node.router { 0.0 } else { distance(node.router, child.router)? };

@@ -62,7 +62,8 @@ impl Layout {
         distance: impl Fn(u32, u32) -> Result<f64, E> + Sync,
     ) -> Result<(), E> {
         let shape = &self.sketches.shape;
-        let mut nodes: Vec<Node> = (0..self.leaves()).map(|leaf| self.leaf_node(leaf, to_router)).collect();
+        let mut nodes: Vec<Node> =
+            (0..self.leaves()).into_par_iter().map(|leaf| self.leaf_node(leaf, to_router)).collect();
         let around = |leaf| enclose(shape.width, self.leaf(leaf).iter().map(|&at| [self.sketches.get(at); 2]));
         let mut boxes: Vec<Vec<i16>> = (0..self.leaves()).into_par_iter().map(around).collect();
         self.add_levels(&mut nodes, &mut boxes, distance)?;
@@ -110,6 +111,7 @@ impl Layout {
             least: members.iter().copied().min().unwrap_or(0),
             sizes: span(sizes),
             level: 0,
+            sums: span(members.iter().map(|&object| [self.sketches.sum(object); 2])),
         }
     }
 
@@ -144,6 +146,7 @@ impl Layout {
                     least: children.iter().map(|child| child.least).min().unwrap_or(0),
                     sizes: span(children.iter().map(|child| child.sizes)),
                     level: children[middle].level + 1,
+                    sums: span(children.iter().map(|child| child.sums)),
                     router: children[middle].router,
                 };
                 let sides = boxes[start..][group.clone()].iter().map(|bounds| bounds.split_at(width).into());
@@ -198,8 +201,8 @@ pub(super) fn enclose<'a>(width: usize, boxes: impl Iterator<Item = [&'a [i16]; 
     bounds
 }
 
-fn span(ranges: impl Iterator<Item = [u16; 2]>) -> [u16; 2] {
-    ranges.fold([u16::MAX, 0], |[low, high], [least, most]| [low.min(least), high.max(most)])
+fn span<T: Ord + Copy + Default>(ranges: impl Iterator<Item = [T; 2]>) -> [T; 2] {
+    ranges.reduce(|[low, high], [least, most]| [low.min(least), high.max(most)]).unwrap_or_default()
 }
 
 /// The radius that covers these distances: infinite if any is unknown.

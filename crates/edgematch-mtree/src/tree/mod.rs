@@ -16,7 +16,7 @@ pub(crate) mod page;
 mod split;
 
 use bytemuck::{Pod, Zeroable};
-use edgematch_pages::{Reader, Result, Section};
+use edgematch_pages::{Reader, Result, Section, prefetch};
 
 pub use layout::Layout;
 
@@ -57,6 +57,8 @@ pub(crate) struct Node {
     pub sizes: [u16; 2],
     /// 0 in a leaf, and one more than the children's in an inner node.
     pub level: u32,
+    /// The least and the greatest sum of a sketch's coordinates below.
+    pub sums: [i32; 2],
 }
 
 /// An object in a leaf.
@@ -133,6 +135,15 @@ impl Tree {
     #[inline]
     pub(crate) fn node(&self, node: u32) -> Result<Node> {
         self.nodes.at(node as usize)
+    }
+
+    /// Starts fetching a node that is about to be opened. Any damage is left for that to find.
+    #[inline]
+    pub(crate) fn expect(&self, node: u32) {
+        if let Ok((node, around)) = self.nodes(node, 1) {
+            prefetch(node);
+            prefetch(around);
+        }
     }
 
     /// `count` nodes from `first` on, and their boxes.

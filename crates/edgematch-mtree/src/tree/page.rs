@@ -4,9 +4,10 @@
 //! rounded. What that rounding loses is known for each object, and is taken off its bound.
 
 use bytemuck::{Pod, Zeroable};
+use edgematch_pages::prefetch;
 use fearless_simd::{Simd, i16x16, i32x8, prelude::*, u8x32, u16x16};
 
-use super::LEAF;
+use super::{LEAF, Node};
 use crate::{MAX_WIDTH, Norm, Shape, Sketch, Sketches};
 
 /// What precedes a page's codes. Those follow for two coordinates at a time, as a pair of bytes for each slot.
@@ -49,18 +50,27 @@ pub(super) fn encode(sketches: &Sketches, objects: &[u32], bounds: &[i16]) -> Ve
     page
 }
 
-/// A lower bound for all objects in a box whose sizes lie in this range.
+/// A lower bound for all objects below a node, which has this box.
+///
+/// Under a sum, the way to any of them leads through the nearest point of the box. From there it is at least as long as
+/// the sums of their coordinates differ: what an object lacks of the query's counts, it has of others.
 #[inline(always)]
-pub(crate) fn box_bound<S: Simd>(simd: S, shape: &Shape, query: &Sketch, bounds: &[i16], sizes: [u16; 2]) -> f64 {
+pub(crate) fn box_bound<S: Simd>(simd: S, shape: &Shape, query: &Sketch, bounds: &[i16], node: &Node) -> f64 {
     let (low, high) = bounds.as_chunks::<16>().0.split_at(shape.width / 16);
-    let (mut sum, mut most) = (i32x8::splat(simd, 0), i16x16::splat(simd, 0));
+    let (mut outside, mut sum, mut most) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0), i16x16::splat(simd, 0));
     for (query, (low, high)) in query.coordinates.as_chunks::<16>().0.iter().zip(low.iter().zip(high)) {
-        let [query, low, high] = [load(simd, query), load(simd, low), load(simd, high)];
-        let outside = (low - query).max(query - high).max(0);
-        (sum, most) = (sum + outside.pairwise_widening_add(), most.max(outside));
+        let nearest = load(simd, query).max(load(simd, low)).min(load(simd, high));
+        let away = (load(simd, query) - nearest).abs();
+        (outside, sum, most) =
+            (outside + away.pairwise_widening_add(), sum + nearest.pairwise_widening_add(), most.max(away));
     }
-    let steps = if shape.norm == Norm::Sum { sum.reduce_sum() } else { most.reduce_max().into() };
-    let gap = sizes[0].saturating_sub(query.size).max(query.size.saturating_sub(sizes[1]));
+    let steps = if shape.norm == Norm::Sum {
+        let sum = sum.reduce_sum();
+        outside.reduce_sum() + (node.sums[0] - sum).max(sum - node.sums[1]).max(0)
+    } else {
+        most.reduce_max().into()
+    };
+    let gap = node.sizes[0].saturating_sub(query.size).max(query.size.saturating_sub(node.sizes[1]));
     shape.bound(steps, gap.into())
 }
 
@@ -68,6 +78,7 @@ pub(crate) fn box_bound<S: Simd>(simd: S, shape: &Shape, query: &Sketch, bounds:
 #[inline(always)]
 pub(crate) fn bounds<S: Simd>(simd: S, shape: &Shape, query: &Sketch, bounds: &[i16], page: &[u8]) -> [f64; LEAF] {
     let (head, codes) = page.split_at(size_of::<Head>());
+    prefetch(head);
     let head: &Head = bytemuck::from_bytes(head);
     let (low, high) = bounds.as_chunks::<16>().0.split_at(shape.width / 16);
     let mut widest = i16x16::splat(simd, 0);
@@ -91,7 +102,8 @@ pub(crate) fn bounds<S: Simd>(simd: S, shape: &Shape, query: &Sketch, bounds: &[
 /// The L1 distances, short of each slot's bias.
 ///
 /// The query's way to the nearest point of the box is common to all slots. From there, |a - b| = a + b - 2 min(a, b),
-/// so only the minima are added up slot by slot.
+/// so only the minima are added up slot by slot. Those are 0 where the query is at the box's low side, as it mostly is
+/// for counts of labels, and such lines of the page are never read.
 #[inline(always)]
 fn summed<S: Simd>(
     simd: S,
@@ -114,10 +126,16 @@ fn summed<S: Simd>(
         *own = bytemuck::cast(simd.relaxed_narrow_u16x16(code, code).split().0.to_array());
     }
     let mut least = [u16x16::splat(simd, 0); 2];
-    for (codes, own) in codes.as_chunks::<8>().0.iter().zip(&own) {
-        for (codes, &pair) in codes.iter().zip(own) {
-            let pair = u16x16::splat(simd, pair).to_bytes();
-            for (least, codes) in least.iter_mut().zip(codes.as_chunks::<32>().0) {
+    for (codes, own) in codes.chunks(64).zip(own.as_flattened().as_chunks::<64>().0) {
+        let mut wanted = 0;
+        for (quarter, own) in own.as_chunks::<16>().0.iter().enumerate() {
+            wanted |= u16x16::load_array_ref(simd, own).simd_gt(0).to_bitmask() << (16 * quarter);
+        }
+        while wanted != 0 {
+            let line = wanted.trailing_zeros() as usize % 64;
+            wanted &= wanted - 1;
+            let pair = u16x16::splat(simd, own[line]).to_bytes();
+            for (least, codes) in least.iter_mut().zip(codes[line].as_chunks::<32>().0) {
                 *least += u8x32::load_array_ref(simd, codes).min(pair).pairwise_widening_add();
             }
         }
@@ -175,10 +193,12 @@ mod tests {
             let around = super::super::layout::enclose(width, objects.iter().map(|&at| [sketches.get(at); 2]));
             let page: Vec<u32> = bytemuck::pod_collect_to_vec(&encode(&sketches, &objects, &around));
             let loss = f64::from(if reach < 128 { 0 } else { reach / 32 + 1 }) * [width as f64, 1.0][round % 2];
+            let sums = || objects.iter().map(|&object| sketches.sum(object));
+            let node = Node { sizes: [0, 8], sums: [sums().min().unwrap(), sums().max().unwrap()], ..Node::zeroed() };
             for level in [Level::new(), Level::baseline()] {
                 let found =
                     dispatch!(level, simd => bounds(simd, &shape, &query, &around, bytemuck::cast_slice(&page)));
-                let whole = dispatch!(level, simd => box_bound(simd, &shape, &query, &around, [0, 8]));
+                let whole = dispatch!(level, simd => box_bound(simd, &shape, &query, &around, &node));
                 for (member, found) in members.iter().zip(found) {
                     let exact = shape.between(&query, member);
                     assert!(whole <= exact && (exact - loss..=exact).contains(&found), "{whole} {found} {exact}");

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::LEAF;
-use crate::{MAX_WIDTH, Sketches};
+use crate::{MAX_WIDTH, Norm, Sketches};
 
 /// A split is chosen on about this many objects.
 const SAMPLE: usize = 96;
@@ -22,8 +22,11 @@ pub(super) fn split(sketches: &Sketches, objects: &mut [u32], depth: u32) -> Vec
         return vec![(count as u32, 0)];
     }
     let (axis, threshold) = dispatch!(Level::new(), _simd => choose(sketches, objects));
-    let value =
-        |object: u32| sketches.get(object).get(axis).map_or(sketches.sizes[object as usize].into(), |&v| i32::from(v));
+    let value = |object: u32| match axis.checked_sub(sketches.shape.width) {
+        None => sketches.get(object)[axis].into(),
+        Some(0) => sketches.sizes[object as usize].into(),
+        Some(_) => sketches.sum(object),
+    };
     let mut keyed: Vec<(i32, u32)> = objects.iter().map(|&object| (value(object), object)).collect();
     let below = keyed.iter().filter(|(value, _)| *value as f32 <= threshold).count();
     let middle = match below {
@@ -45,13 +48,15 @@ pub(super) fn split(sketches: &Sketches, objects: &mut [u32], depth: u32) -> Vec
     cuts
 }
 
-/// The axis and threshold that move the two sides' means furthest apart. The axis past the last is the size.
+/// The axis and threshold that move the two sides' means furthest apart. The two axes past the last are
+/// the size, and the sum of the coordinates.
 #[inline(always)]
 fn choose(sketches: &Sketches, objects: &[u32]) -> (usize, f32) {
     let shape = &sketches.shape;
     let width = shape.width;
     let stride = width + 16;
     let size_steps = (shape.gap_added.max(shape.gap_alone) / shape.step).min(1e9) as f32;
+    let sum_share = if shape.norm == Norm::Sum { 0.5 } else { 0.0 };
     let sample = objects.iter().step_by(objects.len().div_ceil(SAMPLE));
     let count = sample.len() as f32;
     let mut rows = vec![0f32; sample.len() * stride];
@@ -59,6 +64,7 @@ fn choose(sketches: &Sketches, objects: &[u32]) -> (usize, f32) {
     for (row, &object) in rows.chunks_exact_mut(stride).zip(sample) {
         row.iter_mut().zip(sketches.get(object)).for_each(|(cell, &value)| *cell = value.into());
         row[width] = f32::from(sketches.sizes[object as usize]) * size_steps;
+        row[width + 1] = sketches.sum(object) as f32 * sum_share;
         mean.iter_mut().zip(row).for_each(|(mean, cell)| *mean += *cell);
     }
     mean.iter_mut().for_each(|mean| *mean /= count);
@@ -68,7 +74,7 @@ fn choose(sketches: &Sketches, objects: &[u32]) -> (usize, f32) {
             *spread += cell.abs();
         }
     }
-    let mut axes: Vec<usize> = (0..=width).collect();
+    let mut axes: Vec<usize> = (0..width + 2).collect();
     axes.select_nth_unstable_by(TRIES, |&a, &b| spread[b].total_cmp(&spread[a]).then(a.cmp(&b)));
     let mut best = (0.0, 0);
     for &axis in &axes[..TRIES] {
@@ -78,10 +84,10 @@ fn choose(sketches: &Sketches, objects: &[u32]) -> (usize, f32) {
             let share = f32::from(row[axis] > 0.0);
             above.iter_mut().zip(row).for_each(|(sum, cell)| *sum += cell * share);
         }
-        let apart = above[..stride].iter().map(|sum| sum * sum).sum::<f32>();
+        let apart = above[..stride].iter().map(|sum| sum.abs()).sum::<f32>();
         if apart > best.0 {
             best = (apart, axis);
         }
     }
-    (best.1, if best.1 == width { mean[width] / size_steps } else { mean[best.1] })
+    (best.1, mean[best.1] / best.1.checked_sub(width).map_or(1.0, |past| [size_steps, sum_share][past]))
 }

@@ -155,12 +155,13 @@ impl Builder<'_> {
             let graph = self.encode(position)?;
             packed::pack(self.space, filter, shared, &graph, &mut leaf.words);
             leaf.ends.push(leaf.words.len());
+            components.extend(self.space.has_components().then(|| Components::new(self.space, &graph.vertices)));
+            let graph = graph.merged();
             leaf.to_router.push(match (&router, &mut matcher) {
                 (None, _) => 0.0,
                 (Some(router), Some(matcher)) => self.measure(matcher, router, &graph)?,
                 (Some(_), None) => f64::NAN,
             });
-            components.extend(self.space.has_components().then(|| Components::new(self.space, &graph.vertices)));
             router.get_or_insert(graph);
         }
         Ok(PackedLeaf { components: LeafComponents::new(self.space, filter, components), ..leaf })

@@ -90,20 +90,31 @@ impl Index {
         self.components.as_ref()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn packed(&self, slot: u32) -> Result<Packed<'_>> {
         let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
         let words = self.graphs.get(range[0] as usize..range[1] as usize)?;
         Ok(Packed::read(words, self.row_words).ok_or_else(|| self.graphs.damaged("a graph is cut short"))?)
     }
 
-    /// The rows of a graph as the screen reads them.
+    /// Starts fetching what the screen reads of a graph. Any damage is left for that to find.
     #[inline]
+    pub(crate) fn expect(&self, slot: u32) {
+        if let Ok(&[start, end]) = self.starts.get::<u64>(slot as usize..slot as usize + 2) {
+            // Exact rows, where a graph has its own, are about three quarters of it.
+            let length = end.saturating_sub(start) / if self.shared[0].is_some() { 1 } else { 3 } + 1;
+            let words = self.graphs.get::<u64>(start as usize..end.min(start + length.min(96)) as usize);
+            edgematch_pages::prefetch(words.unwrap_or_default());
+        }
+    }
+
+    /// The rows of a graph as the screen reads them.
+    #[inline(always)]
     pub(crate) fn coarse_rows<'a>(&'a self, packed: &Packed<'a>) -> Result<[CoarseRows<'a>; 2]> {
         let side = |side: usize| -> Result<_> {
             Ok(match &self.shared[side] {
-                Some(shared) => CoarseRows { table: shared.coarse()?, chosen: Some(packed.rows[side]) },
-                None => CoarseRows { table: bytemuck::cast_slice(packed.rows[side]), chosen: None },
+                Some(shared) => CoarseRows::chosen(shared.coarse()?, packed.rows[side]),
+                None => CoarseRows::all(bytemuck::cast_slice(packed.rows[side]), packed.counts[side]),
             })
         };
         Ok([side(0)?, side(1)?])
@@ -112,18 +123,48 @@ impl Index {
     /// Copies a graph out, into memory that can be used again.
     pub(crate) fn unpack(&self, slot: u32, graph: &mut Encoded) -> Result<()> {
         let packed = self.packed(slot)?;
+        self.copy_out(&packed, packed.rows, graph)
+    }
+
+    /// `numbers` are those of the rows to take from each side's shared table.
+    #[inline]
+    fn copy_out(&self, packed: &Packed<'_>, numbers: [&[u16]; 2], graph: &mut Encoded) -> Result<()> {
         packed.elements_into(&self.space, graph);
         let mut exact = packed.exact;
         for (side, rows) in Side::BOTH.into_iter().zip([&mut graph.vertices, &mut graph.kinds]) {
             rows.clear();
             match &self.shared[side as usize] {
-                Some(shared) => shared.copy(packed.rows[side as usize], rows)?,
+                Some(shared) => shared.copy(numbers[side as usize], rows)?,
                 None => (0..packed.counts[side as usize]).for_each(|_| {
                     let row;
                     (row, exact) = exact.split_at(self.space.fields(side).row_length(exact));
                     rows.push(row);
                 }),
             }
+        }
+        Ok(())
+    }
+
+    /// The same for a matching distance alone, where vertices that share a row can be one.
+    pub(crate) fn unpack_merged(&self, slot: u32, graph: &mut Encoded) -> Result<()> {
+        let packed = self.packed(slot)?;
+        let Some(numbers) = Some(packed.rows[0]).filter(|numbers| self.shared[0].is_some() && numbers.len() < 256)
+        else {
+            return self.unpack(slot, graph);
+        };
+        // Rows whose numbers end alike may stay apart, which does no harm.
+        let (mut distinct, mut last_place, mut places, mut count) = ([u16::MAX; 256], [u8::MAX; 256], [0u8; 256], 0);
+        for (place, &number) in places.iter_mut().zip(numbers) {
+            let last = &mut last_place[usize::from(number as u8)];
+            let is_new = distinct[usize::from(*last)] != number;
+            distinct[usize::from(count)] = number;
+            *last = if is_new { count } else { *last };
+            (*place, count) = (*last, count + u8::from(is_new));
+        }
+        self.copy_out(&packed, [&distinct[..count.into()], packed.rows[1]], graph)?;
+        for element in &mut graph.elements {
+            [element.source, element.target] =
+                [element.source, element.target].map(|end| places[usize::from(end as u8)].into());
         }
         Ok(())
     }

@@ -65,7 +65,7 @@ pub(super) fn pack(
 
 impl<'a> Packed<'a> {
     /// `row_words` says, for each side, how many words of 16 bits a row takes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(words: &'a [u64], row_words: [usize; 2]) -> Option<Self> {
         let (head, mut rest) = cast_slice::<_, u16>(words).split_first_chunk::<4>()?;
         let [vertices, kinds, edges, elements] = head.map(usize::from);

@@ -1,5 +1,7 @@
 //! The stored graphs as one query measures them. Distances are in the space's units here.
 
+use std::cell::Cell;
+
 use edgematch_distance::{Encoded, Matcher, Outcome, Screen};
 use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Probe};
 
@@ -8,26 +10,50 @@ use crate::index::units;
 use crate::store::Segment;
 use crate::{Error, Result};
 
+/// A thread keeps its workspace for the next query unless that has grown for graphs of more elements than this.
+const KEPT_ELEMENTS: usize = 512;
+
+thread_local! {
+    static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
+}
+
+/// Memory that is used again from pair to pair, and from query to query.
+#[derive(Default)]
+struct Workspace {
+    matcher: Matcher,
+    stored: Encoded,
+    /// The graph that was measured before.
+    previous: Encoded,
+    largest: usize,
+}
+
 pub(crate) struct Refiner {
     pub scope: Scope<'static>,
     pub query: Encoded,
     /// For each segment, the query's screen once it has been needed.
     screens: Vec<Option<Option<Box<Screen>>>>,
-    matcher: Matcher,
-    stored: Encoded,
+    /// Taken only when the refiner is dropped.
+    work: Option<Box<Workspace>>,
     /// The graph that was measured last, with its bound and what came of it. Copies of a graph lie close together and
     /// have one bound, so they head the queue one after the other.
     last: Option<(Candidate, f64, Measure)>,
-    last_stored: Encoded,
     /// The pairs for which the solver was started.
     pub solved: u64,
+}
+
+impl Drop for Refiner {
+    fn drop(&mut self) {
+        let work = self.work.take().filter(|work| work.largest.max(self.query.elements.len()) <= KEPT_ELEMENTS);
+        // A thread that is ending has nowhere to keep it.
+        let _ = SPARE.try_with(|spare| spare.set(work));
+    }
 }
 
 impl Refiner {
     pub fn new(scope: &Scope<'_>, query: Encoded) -> Self {
         let screens = scope.snapshot.segments().iter().map(|_| None).collect();
-        let (matcher, stored, last_stored) = Default::default();
-        Self { scope: scope.to_owned(), query, screens, matcher, stored, last: None, last_stored, solved: 0 }
+        let work = SPARE.try_with(Cell::take).ok().flatten();
+        Self { scope: scope.to_owned(), query: query.merged(), screens, work, last: None, solved: 0 }
     }
 
     /// Each segment's tree, with the query's filter vector for it.
@@ -42,15 +68,20 @@ impl Refiner {
 
     /// The distance by the whole cost matrix and the full solver.
     pub fn plain_distance(&mut self, candidate: Candidate) -> Result<f64> {
-        self.unpack(candidate)?;
-        let Scope { snapshot, control, .. } = &self.scope;
+        let (Scope { snapshot, control, .. }, work) = (&self.scope, self.work.get_or_insert_default());
+        work.unpack(&self.scope, candidate)?;
         self.solved += 1;
-        units(self.matcher.plain_distance(snapshot.space(), &self.query, &self.stored, control.flag()))
+        units(work.matcher.plain_distance(snapshot.space(), &self.query, &work.stored, control.flag()))
     }
+}
 
-    fn unpack(&mut self, candidate: Candidate) -> Result<()> {
-        self.scope.control.check()?;
-        self.scope.segment(candidate).index()?.unpack(candidate.slot, &mut self.stored)
+impl Workspace {
+    fn unpack(&mut self, scope: &Scope<'_>, candidate: Candidate) -> Result<()> {
+        scope.control.check()?;
+        std::mem::swap(&mut self.stored, &mut self.previous);
+        scope.segment(candidate).index()?.unpack_merged(candidate.slot, &mut self.stored)?;
+        self.largest = self.largest.max(self.stored.elements.len());
+        Ok(())
     }
 }
 
@@ -70,22 +101,27 @@ impl Objects for Refiner {
         Ok(screen.bound(index.coarse_rows(&packed)?, elements, bound).max(bound))
     }
 
+    fn expect(&self, candidate: Candidate) {
+        if let Ok(index) = self.scope.segment(candidate).index() {
+            index.expect(candidate.slot);
+        }
+    }
+
     fn measure(&mut self, candidate: Candidate, bound: f64, limit: f64) -> Result<Measure> {
-        std::mem::swap(&mut self.stored, &mut self.last_stored);
-        self.unpack(candidate)?;
-        let Scope { snapshot, control, .. } = &self.scope;
+        let (Scope { snapshot, control, .. }, work) = (&self.scope, self.work.get_or_insert_default());
+        work.unpack(&self.scope, candidate)?;
         if let Some((last, same_bound, measure)) = &mut self.last
             && *same_bound == bound
             && (last.tree == candidate.tree && last.slot.abs_diff(candidate.slot) <= 4 * LEAF as u32)
             && !matches!(*measure, Measure::AtLeast(known) if known <= limit)
-            && self.matcher.are_copies(snapshot.space(), &self.last_stored, &self.stored)
+            && work.matcher.are_copies(snapshot.space(), &work.previous, &work.stored)
         {
             *last = candidate;
             return Ok(*measure);
         }
         self.solved += 1;
         let measure =
-            match self.matcher.distance(snapshot.space(), &self.query, &self.stored, limit as i64, control.flag()) {
+            match work.matcher.distance(snapshot.space(), &self.query, &work.stored, limit as i64, control.flag()) {
                 Outcome::Optimal(units) => Measure::Exact(units as f64),
                 Outcome::Exceeds(units) => Measure::AtLeast(units as f64),
                 Outcome::Cancelled => return Err(Error::Cancelled),
