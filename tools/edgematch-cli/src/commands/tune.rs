@@ -1,0 +1,77 @@
+use std::path::{Path, PathBuf};
+
+use edgematch::{Snapshot, Tuning};
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::queries::{Chunk, QueryArgs};
+use crate::question::WhereArgs;
+use crate::source::SourceArgs;
+
+/// Learn a schema under which near graphs share a property; queries are the validation set
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  edgematch tune letters.em validation.cxl --by class -o tuned.json
+  edgematch refit letters.em --schema tuned.json")]
+pub struct Tune {
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten, next_help_heading = None)]
+    queries: QueryArgs,
+    /// The property that holds each graph's class
+    #[arg(long, value_name = "PROPERTY")]
+    by: String,
+    /// Where the schema goes, in the form that --schema reads
+    #[arg(short, long, value_name = "SCHEMA.json")]
+    output: PathBuf,
+    #[command(flatten)]
+    only: WhereArgs,
+}
+
+impl Tune {
+    pub fn run(self, context: &mut Context) -> Result {
+        self.queries.check(&self.source)?;
+        let cannot_write = |cause: &dyn std::fmt::Display| {
+            Failure::Other(format!("{}: cannot write the schema: {cause}", self.output.display()))
+        };
+        // A mistyped path must not cost a whole run.
+        if self.output.is_dir() || !Path::new(".").join(&self.output).parent().is_some_and(Path::is_dir) {
+            return Err(cannot_write(&"this is no file in an existing folder"));
+        }
+        let snapshot = self.source.open(context, false)?;
+        let Tuning { schema, before, after, graphs, .. } = self.learn(&snapshot, context)?;
+        let text = serde_json::to_string_pretty(&schema).map_err(|cause| cannot_write(&cause))?;
+        std::fs::write(&self.output, text + "\n").map_err(|cause| cannot_write(&cause))?;
+        if after.loss >= before.loss {
+            context.console.note("Nothing better was found, so the schema is the one that the store has");
+        } else if schema.compare != snapshot.schema().compare {
+            context
+                .console
+                .note("The new schema compares vertices, which did better; load with --compare edges to keep edges");
+        }
+        let short = |number: f64| ((number * 1e4).round() / 1e4).into();
+        context.out.record(vec![
+            ("schema", self.output.display().to_string().into()),
+            ("graphs", graphs.into()),
+            ("k", after.k.into()),
+            ("accuracy", short(after.accuracy)),
+            ("loss", short(after.loss)),
+            ("k_before", before.k.into()),
+            ("accuracy_before", short(before.accuracy)),
+            ("loss_before", short(before.loss)),
+        ])
+    }
+
+    fn learn(&self, snapshot: &Snapshot, context: &Context) -> Result<Tuning> {
+        if !self.queries.is_given() {
+            return Ok(self.only.narrow(snapshot.mine()).control(context.catch_interrupts()).tune(&self.by)?);
+        }
+        let (mut queries, mut all) = (self.queries.open(&self.source, snapshot)?, Chunk::default());
+        while let Some(chunk) = Some(queries.chunk(usize::MAX)?).filter(|chunk| !chunk.graphs.is_empty()) {
+            all.append(chunk);
+        }
+        queries.describe(&context.console);
+        let search = self.only.narrow(snapshot.search_batch(&all.graphs)).control(context.catch_interrupts());
+        Ok(search.tune(&self.by).map_err(|error| all.find_blame(snapshot, error))?)
+    }
+}
