@@ -19,17 +19,24 @@ const CHUNK: usize = 4096;
   edgematch classify letters.em --by class")]
 pub struct Classify {
     #[command(flatten)]
-    source: SourceArgs,
-    #[command(flatten, next_help_heading = None)]
-    queries: QueryArgs,
-    /// The property to predict
-    #[arg(long, value_name = "PROPERTY")]
-    by: String,
+    classes: ClassArgs,
     /// How many of the nearest graphs vote; a tied vote goes to the nearest
     #[arg(short, value_name = "N", default_value = "1")]
     k: NonZeroUsize,
     #[command(flatten)]
     only: WhereArgs,
+}
+
+/// Stored graphs with classes, and perhaps queries.
+#[derive(clap::Args)]
+pub struct ClassArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten, next_help_heading = None)]
+    pub queries: QueryArgs,
+    /// The property that holds each graph's class
+    #[arg(long, value_name = "PROPERTY")]
+    pub by: String,
 }
 
 /// How many predictions could be judged, and how many of them were right.
@@ -41,20 +48,20 @@ struct Score {
 
 impl Classify {
     pub fn run(self, context: &mut Context) -> Result {
-        self.queries.check(&self.source)?;
-        let (snapshot, mut score) = (self.source.open(context, false)?, Score::default());
+        self.classes.queries.check(&self.classes.source)?;
+        let (snapshot, mut score) = (self.classes.source.open(context, false)?, Score::default());
         let (k, control) = (self.k.get(), context.control.clone());
-        if self.queries.is_given() {
+        if self.classes.queries.is_given() {
             let vote = |graphs: &[Graph]| {
-                self.only.narrow(snapshot.search_batch(graphs)).control(&control).classify(&self.by, k)
+                self.only.narrow(snapshot.search_batch(graphs)).control(&control).classify(&self.classes.by, k)
             };
-            let mut queries = self.queries.open(&self.source, &snapshot)?;
+            let mut queries = self.classes.queries.open(&self.classes.source, &snapshot)?;
             while let Some(chunk) = Some(queries.chunk(CHUNK)?).filter(|chunk| !chunk.graphs.is_empty()) {
                 score.write(vote(&chunk.graphs).map_err(|error| chunk.find_blame(&snapshot, error))?, context)?;
             }
             queries.describe(&context.console);
         } else {
-            score.write(self.only.narrow(snapshot.mine()).control(&control).classify(&self.by, k)?, context)?;
+            score.write(self.only.narrow(snapshot.mine()).control(&control).classify(&self.classes.by, k)?, context)?;
         }
         score.finish(context)
     }

@@ -2,11 +2,11 @@ use std::path::{Path, PathBuf};
 
 use edgematch::{Snapshot, Tuning};
 
+use super::classify::ClassArgs;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::queries::{Chunk, QueryArgs};
+use crate::queries::Chunk;
 use crate::question::WhereArgs;
-use crate::source::SourceArgs;
 
 /// Learn a schema under which near graphs share a property; queries are the validation set
 #[derive(clap::Args)]
@@ -15,12 +15,7 @@ use crate::source::SourceArgs;
   edgematch refit letters.em --schema tuned.json")]
 pub struct Tune {
     #[command(flatten)]
-    source: SourceArgs,
-    #[command(flatten, next_help_heading = None)]
-    queries: QueryArgs,
-    /// The property that holds each graph's class
-    #[arg(long, value_name = "PROPERTY")]
-    by: String,
+    classes: ClassArgs,
     /// Where the schema goes, in the form that --schema reads
     #[arg(short, long, value_name = "SCHEMA.json")]
     output: PathBuf,
@@ -30,7 +25,7 @@ pub struct Tune {
 
 impl Tune {
     pub fn run(self, context: &mut Context) -> Result {
-        self.queries.check(&self.source)?;
+        self.classes.queries.check(&self.classes.source)?;
         let cannot_write = |cause: &dyn std::fmt::Display| {
             Failure::Other(format!("{}: cannot write the schema: {cause}", self.output.display()))
         };
@@ -38,7 +33,7 @@ impl Tune {
         if self.output.is_dir() || !Path::new(".").join(&self.output).parent().is_some_and(Path::is_dir) {
             return Err(cannot_write(&"this is no file in an existing folder"));
         }
-        let snapshot = self.source.open(context, false)?;
+        let snapshot = self.classes.source.open(context, false)?;
         let Tuning { schema, before, after, graphs, .. } = self.learn(&snapshot, context)?;
         let text = serde_json::to_string_pretty(&schema).map_err(|cause| cannot_write(&cause))?;
         std::fs::write(&self.output, text + "\n").map_err(|cause| cannot_write(&cause))?;
@@ -63,15 +58,15 @@ impl Tune {
     }
 
     fn learn(&self, snapshot: &Snapshot, context: &Context) -> Result<Tuning> {
-        if !self.queries.is_given() {
-            return Ok(self.only.narrow(snapshot.mine()).control(context.catch_interrupts()).tune(&self.by)?);
+        if !self.classes.queries.is_given() {
+            return Ok(self.only.narrow(snapshot.mine()).control(context.catch_interrupts()).tune(&self.classes.by)?);
         }
-        let (mut queries, mut all) = (self.queries.open(&self.source, snapshot)?, Chunk::default());
+        let (mut queries, mut all) = (self.classes.queries.open(&self.classes.source, snapshot)?, Chunk::default());
         while let Some(chunk) = Some(queries.chunk(usize::MAX)?).filter(|chunk| !chunk.graphs.is_empty()) {
             all.append(chunk);
         }
         queries.describe(&context.console);
         let search = self.only.narrow(snapshot.search_batch(&all.graphs)).control(context.catch_interrupts());
-        Ok(search.tune(&self.by).map_err(|error| all.find_blame(snapshot, error))?)
+        Ok(search.tune(&self.classes.by).map_err(|error| all.find_blame(snapshot, error))?)
     }
 }
