@@ -2,6 +2,7 @@
 //!
 //! Every attribute's coordinates lie within half its weight of the origin, and a missing number or vector at it.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use edgematch_graph::Kind;
@@ -32,6 +33,15 @@ enum Rich {
     Pivots(Vec<Vec<f64>>),
 }
 
+impl Rich {
+    fn count(&self) -> usize {
+        match self {
+            Self::Runs(length) => VECTOR_AXES.min(*length),
+            Self::Pivots(pivots) => pivots.len(),
+        }
+    }
+}
+
 impl Axes {
     pub fn new(fields: &Fields, sample: &[&[f64]]) -> Self {
         let is_number = |&place: &usize| fields.plain[place].attribute.kind == Kind::Number;
@@ -45,11 +55,7 @@ impl Axes {
             }
         };
         let rich: Vec<_> = fields.rich.iter().enumerate().map(plan).collect();
-        let count = |rich: &Rich| match rich {
-            Rich::Runs(length) => VECTOR_AXES.min(*length),
-            Rich::Pivots(pivots) => pivots.len(),
-        };
-        Self { count: numbers.len() + rich.iter().map(count).sum::<usize>(), numbers, rich }
+        Self { count: numbers.len() + rich.iter().map(Rich::count).sum::<usize>(), numbers, rich }
     }
 
     /// The axes of the numbers that are not among the first `plain` fields.
@@ -60,6 +66,13 @@ impl Axes {
     /// How far a number's axis reaches either way from 0. `None` for other axes.
     pub fn reach(&self, fields: &Fields, axis: usize) -> Option<f64> {
         self.numbers.get(axis).map(|&place| fields.plain[place].weight / 2.0 / GRAINS)
+    }
+
+    /// The axes that stand for short vectors.
+    pub fn is_short<'a>(&'a self, fields: &'a Fields) -> impl Iterator<Item = bool> {
+        let rich =
+            fields.rich.iter().zip(&self.rich).flat_map(|(field, plan)| repeat_n(field.short.is_some(), plan.count()));
+        repeat_n(false, self.numbers.len()).chain(rich)
     }
 
     /// Gives out the coordinates of a row.

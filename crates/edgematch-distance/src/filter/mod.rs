@@ -3,6 +3,7 @@
 mod axes;
 mod features;
 mod fold;
+mod lanes;
 mod paper;
 mod screen;
 
@@ -16,7 +17,7 @@ pub use paper::PaperVector;
 pub use screen::{CoarseRows, Screen};
 
 use crate::space::{GRAINS, MISSING, Mode, to_units};
-use crate::{Encoded, Scope, Space};
+use crate::{Center, Encoded, Scope, Space};
 use features::Features;
 
 /// Samples of fewer graphs teach too little to be worth the time.
@@ -33,6 +34,7 @@ pub struct Filter {
     step: f64,
     /// How many coordinates are not always whole steps.
     rounded: usize,
+    coarse_widths: [usize; 2],
 }
 
 impl Filter {
@@ -47,7 +49,14 @@ impl Filter {
         let row = space.fields(Side::Vertex).center.len();
         let most = (elements * (row + 4)).next_multiple_of(16).clamp(64, 128);
         let width = features.count.next_multiple_of(16).clamp(16, most);
-        let mut filter = Self { fold: fold::blind(features.count, width), features, width, step: 1.0, rounded: width };
+        let mut filter = Self {
+            fold: fold::blind(features.count, width),
+            features,
+            width,
+            step: 1.0,
+            rounded: width,
+            coarse_widths: [0; 2],
+        };
         if filter.features.count > width && sample.len() >= LEAST_SAMPLE {
             let long = |graph| {
                 let mut vector = vec![0.0; filter.features.count];
@@ -63,7 +72,12 @@ impl Filter {
         for feature in filter.features.rounded(space, filter.step) {
             is_rounded[usize::from(filter.fold[feature].unsigned_abs()) - 1] = true;
         }
-        Self { rounded: is_rounded.into_iter().filter(|&is| is).count(), ..filter }
+        let coarse_widths = Side::BOTH.map(|side| {
+            let mut row = Vec::new();
+            filter.coarsen(space, side, &space.fields(side).center, &mut row);
+            row.len()
+        });
+        Self { rounded: is_rounded.into_iter().filter(|&is| is).count(), coarse_widths, ..filter }
     }
 
     fn sums(&self, space: &Space, graph: &Encoded) -> Vec<f64> {
@@ -100,18 +114,30 @@ impl Filter {
 
     /// How many words a coarse row of this side has.
     pub fn coarse_width(&self, side: Side) -> usize {
-        let own = &self.features.sides[side as usize];
-        own.axes.count + own.labels.len() + 2
+        self.coarse_widths[side as usize]
     }
 
     /// Appends a row in 16 bits a word, as the [`Screen`] reads it: its coordinates, a code for each label (0 if it is
-    /// missing), the error of rounding the coordinates, and its cost against the center.
+    /// missing), the error of all rounding, each short vector's entries and the most that it can cost, and the row's cost
+    /// against the center.
     pub fn coarsen(&self, space: &Space, side: Side, row: &[f64], out: &mut Vec<i16>) {
         if side == Side::Edge && space.mode() == Mode::Vertices {
             return out.extend([0, 0]);
         }
         self.round(space, side, Scope::All, row, out);
-        let fields = space.fields(side);
+        let (fields, error_at, mut error) = (space.fields(side), out.len() - 1, 0.0);
+        for (field, value) in fields.rich_values(row) {
+            let Some(length) = field.short else { continue };
+            let weight = field.weight / GRAINS / coarse_step(space);
+            let center = if let Some(Center::Vector(center)) = &field.attribute.center { &center[..] } else { &[] };
+            // A missing vector stands at the center, and is capped at what it costs against any other.
+            out.extend((0..length).map(|at| {
+                let away = value.get(at).map_or(0.0, |entry| entry - center.get(at).unwrap_or(&0.0));
+                round((away / field.scale() * weight).clamp(-16_000.0, 16_000.0), &mut error)
+            }));
+            out.push(if value.is_empty() { weight / 2.0 } else { weight } as i16);
+        }
+        out[error_at] += error as i16 + i16::from(error > 0.0);
         let center = if space.is_centered() { to_units(fields.cost(Scope::All, row, &fields.center)) } else { 0 };
         out.push((f64::from(center) / coarse_step(space)) as i16);
     }
@@ -131,14 +157,12 @@ impl Filter {
     fn round(&self, space: &Space, side: Side, scope: Scope, row: &[f64], out: &mut Vec<i16>) {
         let (fields, own) = (space.fields(side), &self.features.sides[side as usize]);
         let (mut error, per_step, plain) = (0.0, coarse_step(space).recip(), fields.plain(scope).len());
-        let (left_out, mut axis) = (own.axes.past(plain), 0);
+        let (left_out, mut axes) = (own.axes.past(plain), own.axes.is_short(fields).enumerate());
         own.axes.project(fields, row, |value| {
-            if !left_out.contains(&axis) {
-                let rounded = (value * per_step + 16_384.5) as i32 - 16_384;
-                error += (value * per_step - f64::from(rounded)).abs();
-                out.push(rounded as i16);
+            // The screen has a better use for short vectors than their axes.
+            if axes.next().is_some_and(|(axis, short)| !(left_out.contains(&axis) || short && scope == Scope::All)) {
+                out.push(round(value * per_step, &mut error));
             }
-            axis += 1;
         });
         let code = |word| if word == MISSING { 0 } else { (label_code(word) % 0xffff + 1) as i16 };
         out.extend(own.labels.iter().filter(|label| label.place < plain).map(|label| code(row[label.place])));
@@ -153,6 +177,14 @@ impl Filter {
         let fields = labels.filter_map(move |label| space.fields(side).plain(scope).get(label.place));
         fields.map(|field| (field.weight / GRAINS / coarse_step(space)) as i16)
     }
+}
+
+/// Rounds a coarse coordinate, and adds what that changes to `error`.
+#[inline]
+fn round(value: f64, error: &mut f64) -> i16 {
+    let rounded = (value + 16_384.5) as i32 - 16_384;
+    *error += (value - f64::from(rounded)).abs();
+    rounded as i16
 }
 
 /// The most that a label with this code can cost against another.

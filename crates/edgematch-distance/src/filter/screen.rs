@@ -7,9 +7,10 @@
 use edgematch_graph::Side;
 use fearless_simd::{Level, Simd, dispatch, i16x16, prelude::*, u8x32};
 
-use super::{Filter, coarse_step, label_cap};
+use super::lanes::Lanes;
+use super::{Filter, coarse_step};
 use crate::space::Mode;
-use crate::{Encoded, Scope, Space};
+use crate::{Encoded, Space};
 
 /// The most elements or vertices on either side. Beyond it, building the exact matrix costs little beside solving it.
 const MOST: usize = 256;
@@ -20,14 +21,6 @@ pub struct CoarseRows<'a> {
     table: &'a [i16],
     chosen: Option<&'a [u16]>,
     count: usize,
-}
-
-/// Coarse rows of the query, sixteen side by side.
-struct Lanes {
-    axes: usize,
-    weights: Vec<i16>,
-    /// For each block: the coordinates, then each label's code and cap, then the rounding error.
-    vectors: Vec<[i16; 16]>,
 }
 
 /// Bounds the distance of one query to many graphs.
@@ -56,60 +49,6 @@ struct Work {
     cells: Vec<[u8; 32]>,
     alone: [[i16; MOST]; 2],
     spare: [i16; MOST],
-}
-
-impl Lanes {
-    fn new<'a>(
-        filter: &Filter,
-        space: &Space,
-        side: Side,
-        rows: impl Iterator<Item = &'a [i16]>,
-        blocks: usize,
-    ) -> Self {
-        let weights: Vec<i16> = filter.label_weights(space, side, Scope::All).collect();
-        let axes = filter.coarse_width(side) - weights.len() - 2;
-        let stride = axes + 2 * weights.len() + 1;
-        let mut vectors = vec![[0; 16]; blocks * stride];
-        for (lane, row) in rows.enumerate() {
-            let labels = row[axes..].iter().zip(&weights).flat_map(|(&code, &weight)| [code, label_cap(code, weight)]);
-            let words = row[..axes].iter().copied().chain(labels).chain([row[axes + weights.len()]]);
-            vectors[lane / 16 * stride..].iter_mut().zip(words).for_each(|(vector, word)| vector[lane % 16] = word);
-        }
-        Self { axes, weights, vectors }
-    }
-
-    #[inline(always)]
-    fn width(&self) -> usize {
-        self.axes + self.weights.len() + 2
-    }
-
-    #[inline(always)]
-    fn block(&self, block: usize) -> &[[i16; 16]] {
-        let stride = self.axes + 2 * self.weights.len() + 1;
-        &self.vectors[block * stride..][..stride]
-    }
-
-    /// A lower bound on the cost of `row` against each row of a block.
-    #[inline(always)]
-    fn costs<S: Simd>(&self, simd: S, block: &[[i16; 16]], row: &[i16]) -> i16x16<S> {
-        let ((points, block), (point, row)) = (block.split_at(self.axes), row.split_at(self.axes));
-        let labels = self.weights.len();
-        let mut sum = i16x16::splat(simd, -row[labels]) - i16x16::load_array_ref(simd, &block[2 * labels]);
-        // In pairs, as rows are short and the loop's own cost counts.
-        let ((pairs, last), (values, last_value)) = (points.as_chunks::<2>(), point.as_chunks::<2>());
-        for ([first, second], values) in pairs.iter().zip(values) {
-            sum += (i16x16::load_array_ref(simd, first) - values[0]).abs()
-                + (i16x16::load_array_ref(simd, second) - values[1]).abs();
-        }
-        if let (Some(lanes), Some(&value)) = (last.first(), last_value.first()) {
-            sum += (i16x16::load_array_ref(simd, lanes) - value).abs();
-        }
-        for (([codes, caps], &code), &weight) in block.as_chunks::<2>().0.iter().zip(row).zip(&self.weights) {
-            let cost = i16x16::load_array_ref(simd, caps).min(label_cap(code, weight));
-            sum += i16x16::load_array_ref(simd, codes).simd_eq(code).select(i16x16::splat(simd, 0), cost);
-        }
-        sum.max(0)
-    }
 }
 
 impl<'a> CoarseRows<'a> {
@@ -203,13 +142,13 @@ impl Screen {
     /// Fills `ends` with each vertex's costs against the columns' sources and targets, and `kinds` likewise.
     #[inline(always)]
     fn lines<S: Simd, const CHUNKS: usize>(&mut self, simd: S, [vertices, kinds]: [CoarseRows<'_>; 2], shift: u32) {
-        let (work, width) = (&mut self.work, self.vertices.width());
+        let (work, width) = (&mut self.work, self.vertices.width);
         let lines = room::<CHUNKS>(&mut work.ends, 2 * vertices.count).as_chunks_mut::<2>().0;
         for (vertex, (line, alone)) in lines.iter_mut().zip(&mut work.alone[0]).enumerate() {
             let row = vertices.get(vertex, width);
             *alone = row[width - 1];
             for (block, picks) in self.picks.as_chunks::<CHUNKS>().0.as_chunks::<2>().0.iter().enumerate() {
-                let costs = (self.vertices.costs(simd, self.vertices.block(block), row) >> shift).cast_unsigned();
+                let costs = (self.vertices.costs(simd, block, row) >> shift).cast_unsigned();
                 let costs = simd.saturating_narrow_u16x16(costs, costs);
                 for (cells, [index, mask]) in line.as_flattened_mut().iter_mut().zip(picks.as_flattened()) {
                     let picked = costs.swizzle_dyn_within_blocks(load(simd, index));
@@ -225,11 +164,11 @@ impl Screen {
             // The padding rides along, so that no row takes a lane past the last column for its least.
             line.copy_from_slice(&self.padding[..CHUNKS]);
             let Some(lanes) = &self.kinds else { continue };
-            let row = kinds.get(kind, lanes.width());
+            let row = kinds.get(kind, lanes.width);
             *alone = row[row.len() - 1];
             for (chunk, cells) in line.iter_mut().enumerate() {
-                let low = (lanes.costs(simd, lanes.block(2 * chunk), row) >> shift).cast_unsigned();
-                let high = (lanes.costs(simd, lanes.block(2 * chunk + 1), row) >> shift).cast_unsigned();
+                let low = (lanes.costs(simd, 2 * chunk, row) >> shift).cast_unsigned();
+                let high = (lanes.costs(simd, 2 * chunk + 1, row) >> shift).cast_unsigned();
                 (simd.saturating_narrow_u16x16(low, high) | load(simd, cells)).store_array(cells);
             }
         }

@@ -14,6 +14,8 @@ pub struct Columns {
     chosen: Vec<u16>,
     /// For each block of eight rows and each plain attribute: the words, and the most that each can cost.
     blocks: Vec<[[f64; 8]; 2]>,
+    /// If all rich attributes are short vectors: for each block, each of their entries. A missing one's are NaN.
+    entries: Vec<[f64; 8]>,
     costs: Vec<[f64; 8]>,
 }
 
@@ -28,6 +30,18 @@ impl Columns {
         self.costs.resize(self.chosen.len().div_ceil(8), [0.0; 8]);
         if plain.len() >= LONG {
             return;
+        }
+        self.entries.clear();
+        if let Some(length) = fields.rich.iter().map(|field| field.short).sum::<Option<usize>>().filter(|&sum| sum > 0)
+        {
+            self.entries.resize(self.costs.len() * length, [f64::NAN; 8]);
+            for (column, &row) in self.chosen.iter().enumerate() {
+                let mut at = column / 8 * length;
+                for (field, value) in fields.rich_values(rows.get(row.into())) {
+                    self.entries[at..].iter_mut().zip(value).for_each(|(lanes, &entry)| lanes[column % 8] = entry);
+                    at += field.short.unwrap_or(0);
+                }
+            }
         }
         self.blocks.resize(self.costs.len() * plain.len(), [[0.0; 8]; 2]);
         for (column, &row) in self.chosen.iter().enumerate() {
@@ -62,12 +76,35 @@ impl Columns {
             }
             sum.store_array(costs);
         }
-        let costs = self.costs.as_flattened_mut();
-        if !fields.rich.is_empty() {
-            for (cost, &other) in costs.iter_mut().zip(&self.chosen) {
+        if !self.entries.is_empty() && fields.rich_values(row).all(|(_, value)| !value.is_empty()) {
+            self.add_short_vectors(simd, fields, rows, row);
+        } else if !fields.rich.is_empty() {
+            for (cost, &other) in self.costs.as_flattened_mut().iter_mut().zip(&self.chosen) {
                 *cost += fields.rich_cost(row, rows.get(other.into()));
             }
         }
-        costs
+        self.costs.as_flattened()
+    }
+
+    /// Does in each lane just what [`Fields::rich_cost`] does, in the same order, and so gives the same bits.
+    #[inline(always)]
+    fn add_short_vectors<S: Simd>(&mut self, simd: S, fields: &Fields, rows: &Rows, row: &[f64]) {
+        let mut entries = self.entries.iter();
+        for (costs, chosen) in self.costs.iter_mut().zip(self.chosen.chunks(8)) {
+            let (mut sum, mut all_squares) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+            for (field, value) in fields.rich_values(row) {
+                let mut squares = f64x8::splat(simd, 0.0);
+                for (&entry, lanes) in value.iter().zip(&mut entries) {
+                    let gaps = f64x8::load_array_ref(simd, lanes) - entry;
+                    squares += gaps * gaps;
+                }
+                sum += (squares.sqrt() * (field.weight / field.scale())).min(field.weight).ceil();
+                all_squares += squares;
+            }
+            let lanes = sum.to_array().into_iter().zip(all_squares.to_array());
+            for ((cost, &other), (sum, squares)) in costs.iter_mut().zip(chosen).zip(lanes) {
+                *cost += if squares.is_nan() { fields.rich_cost(row, rows.get(other.into())) } else { sum };
+            }
+        }
     }
 }
