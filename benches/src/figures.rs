@@ -3,21 +3,21 @@
 mod peer;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use edgematch::{Graph, MatchMethod, Method, SchemaOptions, Snapshot, Store};
+use edgematch::{Graph, MatchMethod, Method, Preset, SchemaOptions, Snapshot, Store};
 
 use self::peer::Peer;
-use crate::trees::Result;
+use crate::budget::{Budget, close, same_hits};
+use crate::report::{NONE, Report, count, number, percent, ratio};
+use crate::sets::{Set, snapshot};
+use crate::{NEIGHBORS, Result};
 
 /// The shares of the collection that the range queries return.
 pub const SHARES: [f64; 3] = [0.01, 0.05, 0.1];
 /// The most regions that a query for best matches has.
-pub const MOST_REGIONS: usize = 10;
-/// The methods of a [`MatchRow`], in order.
-pub const METHODS: [MatchMethod; 3] = [MatchMethod::Scan, MatchMethod::A0ws, MatchMethod::Auto];
-/// A quick method runs its queries again until it has been timed for this long.
-const LEAST_TIME: Duration = Duration::from_millis(50);
+const MOST_REGIONS: usize = 10;
+/// The number of regions at which `k` varies, and its values.
+const VARIED_K: (usize, [usize; 5]) = (3, [1, 5, 20, 50, 100]);
 
 /// A loaded collection and its queries.
 #[derive(Debug)]
@@ -39,17 +39,6 @@ pub struct FilterRow {
     pub cascade: f64,
 }
 
-/// Best matches for one number of regions and of hits. All figures are means for one query, on one thread.
-#[derive(Clone, Copy, Debug)]
-pub struct MatchRow {
-    /// The graphs that reach random access, for each of [`METHODS`].
-    pub candidates: [f64; 3],
-    /// The time of each of [`METHODS`].
-    pub milliseconds: [f64; 3],
-    /// The time of a scan with `lsap`; `None` for attributes that it cannot compare.
-    pub peer_milliseconds: Option<f64>,
-}
-
 impl Collection {
     /// Loads a file or folder, and takes a seeded sample of up to `most` of the queries, or else of its own graphs.
     pub fn load(graphs: &Path, queries: Option<&Path>, most: usize, schema: SchemaOptions) -> Result<Self> {
@@ -66,115 +55,105 @@ impl Collection {
         if queries.is_empty() { Err("there must be at least one query".into()) } else { Ok(Self { snapshot, queries }) }
     }
 
-    /// The number of graphs, and of queries.
-    pub fn counts(&self) -> (usize, usize) {
-        (self.snapshot.len(), self.queries.len())
-    }
-
     /// Kriegel and Schönauer's figure 5, a row for each of [`SHARES`]. The schema must be the paper's.
     pub fn filter_rates(&self) -> Result<[FilterRow; 3]> {
-        let (graphs, mut rows) = (self.snapshot.len() as f64, [FilterRow::default(); 3]);
-        let share = |count: f64| count / graphs / self.queries.len() as f64;
-        for query in &self.queries {
-            let search = |method| self.snapshot.search(query).method(method);
-            let all = search(Method::Scan).nearest(usize::MAX)?;
-            for (row, wanted) in rows.iter_mut().zip(SHARES) {
-                let radius = all[(wanted * graphs).ceil() as usize - 1].distance;
-                let expected = &all[..all.partition_point(|hit| hit.distance <= radius)];
-                let checked = |method| -> Result<_> {
-                    let found = search(method).within(radius)?;
-                    if *found == *expected { Ok(found.stats) } else { Err(differs(method, query)) }
-                };
-                let (paper, own) = (checked(Method::PaperFilter)?, checked(Method::Auto)?);
-                row.returned += share(expected.len() as f64);
-                row.paper += share(graphs - paper.candidates as f64);
-                row.vectors += share(graphs - own.candidates as f64);
-                row.cascade += share(graphs - own.refined as f64);
-            }
+        Ok(filter_rates(&self.snapshot, &self.queries, Budget::UNLIMITED)?.0)
+    }
+}
+
+/// The rows, and the number of queries that fitted into the time.
+fn filter_rates(snapshot: &Snapshot, queries: &[Graph], budget: Budget) -> Result<([FilterRow; 3], usize)> {
+    let graphs = snapshot.len() as f64;
+    let counts = budget.once(queries, |query| {
+        let search = |method| snapshot.search(query).method(method);
+        let (all, mut counts) = (search(Method::Scan).nearest(usize::MAX)?, Vec::new());
+        for wanted in SHARES {
+            let radius = all[(wanted * graphs).ceil() as usize - 1].distance;
+            let expected = &all[..all.partition_point(|hit| hit.distance <= radius)];
+            let checked = |method| -> Result<_> {
+                let found = search(method).within(radius)?;
+                let wrong = || format!("{method} and the scan disagree on the query {}", query.id).into();
+                if *found == *expected { Ok(found.stats) } else { Err(wrong()) }
+            };
+            let (paper, own) = (checked(Method::PaperFilter)?, checked(Method::Auto)?);
+            counts.push([expected.len() as u64, paper.candidates, own.candidates, own.refined]);
         }
-        Ok(rows)
-    }
+        Ok(counts)
+    })?;
+    let row = |row: usize| {
+        let [returned, paper, vectors, cascade] = [0, 1, 2, 3].map(|at| counts.mean_of(|own| own[row][at]) / graphs);
+        FilterRow { returned, paper: 1.0 - paper, vectors: 1.0 - vectors, cascade: 1.0 - cascade }
+    };
+    Ok((std::array::from_fn(row), counts.len()))
+}
 
-    /// Prepares Bartolini, Ciaccia and Patella's figure 3, from the queries that have enough regions.
-    pub fn best_matches(&self) -> Result<Matches<'_>> {
-        let regions = self.queries.iter().map(|query| query.vertices().len()).max().unwrap_or(0).min(MOST_REGIONS);
+pub(crate) fn report_filter(set: &Set, budget: Budget, report: &mut Report) -> Result<()> {
+    let snapshot = snapshot(&set.graphs, SchemaOptions::default().preset(Preset::Paper))?;
+    let (rows, queries) = filter_rates(&snapshot, &set.queries, budget.times(20.0))?;
+    report.text(format!(
+        "Kriegel and Schönauer's figure 5: the share of the {} graphs of {set} that a range query removes, under the \
+         `paper` preset. The figures are means of {queries} queries, each checked against the scan.",
+        count(snapshot.len())
+    ));
+    let rows = rows.map(|row| Vec::from([row.returned, row.paper, row.vectors, row.cascade].map(percent)));
+    report.table("result | by the paper's filter | by the filter vectors | before the solver", &rows);
+    Ok(())
+}
+
+pub(crate) fn report_matches(set: &Set, budget: Budget, report: &mut Report) -> Result<()> {
+    let snapshot = snapshot(&set.graphs, SchemaOptions::default())?;
+    let most = set.queries.iter().map(|query| query.vertices().len()).max().unwrap_or(0).min(MOST_REGIONS);
+    let by_regions = (1..=most).map(|regions| (regions, NEIGHBORS));
+    let (peer, mut rows) = (Peer::new(&snapshot)?, Vec::new());
+    for (regions, k) in by_regions.chain(VARIED_K.1.map(|k| (VARIED_K.0.min(most), k))) {
         let mut random = fastrand::Rng::with_seed(1);
-        let shuffled = |query: &Graph| {
-            let mut order = Vec::from_iter(0..query.vertices().len());
+        let part = |picture: &Graph| {
+            let (mut query, mut order) = (Graph::new(picture.id.clone()), Vec::from_iter(0..picture.vertices().len()));
             random.shuffle(&mut order);
-            (query.clone(), order)
-        };
-        let queries = self.queries.iter().filter(|query| query.vertices().len() >= regions).map(shuffled).collect();
-        Ok(Matches { snapshot: &self.snapshot, peer: Peer::new(&self.snapshot)?, queries, regions })
-    }
-}
-
-/// Queries for best matches under the mean, each made of some regions of one picture.
-pub struct Matches<'a> {
-    snapshot: &'a Snapshot,
-    peer: Option<Peer<'a>>,
-    /// Each picture, and the order in which its regions are taken.
-    queries: Vec<(Graph, Vec<usize>)>,
-    /// The most regions that may be asked for.
-    pub regions: usize,
-}
-
-impl Matches<'_> {
-    /// The number of queries.
-    pub fn queries(&self) -> usize {
-        self.queries.len()
-    }
-
-    /// Measures the `k` best matches for queries of so many regions.
-    pub fn measure(&self, regions: usize, k: usize) -> Result<MatchRow> {
-        let part = |(picture, order): &(Graph, Vec<usize>)| {
-            let mut query = Graph::new(picture.id.clone());
-            for &vertex in order.iter().take(regions) {
+            for &vertex in &order[..regions] {
                 query.add_vertex(picture.vertices().row(vertex).map(|(name, value)| (name, value.clone())));
             }
             query
         };
-        let queries: Vec<Graph> = self.queries.iter().map(part).collect();
-        let (mut row, mut scans) =
-            (MatchRow { candidates: [0.0; 3], milliseconds: [0.0; 3], peer_milliseconds: None }, None);
-        for (place, method) in METHODS.into_iter().enumerate() {
-            let answers;
-            (answers, row.milliseconds[place]) =
-                time(&queries, |query| Ok(self.snapshot.best_matches(query).method(method).top(k)?))?;
-            row.candidates[place] =
-                answers.iter().map(|hits| hits.stats.candidates as f64).sum::<f64>() / queries.len() as f64;
-            let scans: &Vec<_> = scans.get_or_insert_with(|| answers.clone());
-            if let Some(at) = answers.iter().zip(scans).position(|(found, scan)| **found != **scan) {
-                return Err(differs(method, &queries[at]));
-            }
-        }
-        let Some(peer) = &self.peer else { return Ok(row) };
-        let Some(prepared) = queries.iter().map(|query| peer.prepare(query)).collect::<Option<Vec<_>>>() else {
-            return Ok(row);
-        };
-        let (answers, milliseconds) = time(&prepared, |query| peer.best_scores(query, k))?;
-        for ((scores, scan), query) in answers.iter().zip(scans.iter().flatten()).zip(&queries) {
-            if scores.len() != scan.len() || !scores.iter().zip(scan).all(|(own, hit)| (own - hit.score).abs() <= 1e-5)
-            {
-                return Err(differs("lsap", query));
-            }
-        }
-        Ok(MatchRow { peer_milliseconds: Some(milliseconds), ..row })
+        let queries = Vec::from_iter(set.queries.iter().filter(|query| query.vertices().len() >= most).map(part));
+        rows.push(
+            [vec![count(regions), count(k)], best_matches(&snapshot, peer.as_ref(), &queries, k, budget)?].concat(),
+        );
     }
+    report.text(format!(
+        "Bartolini, Ciaccia and Patella's figure 3: best matches under the mean among the {} graphs of {set}, for \
+         queries made of some regions of one graph. The figures are means on one thread, over the queries that ERASE, \
+         the scan, has time for, or over the fewer in square brackets. Every answer is checked.",
+        count(snapshot.len())
+    ));
+    let header = "regions | k | queries | A0^WS candidates | `auto` candidates | ERASE ms | A0^WS ms | `auto` ms | \
+                  `lsap` scan ms | `lsap` / `auto`";
+    report.table(header, &rows);
+    Ok(())
 }
 
-fn differs(method: impl std::fmt::Display, query: &Graph) -> Box<dyn std::error::Error> {
-    format!("{method} and the scan disagree on the query {}", query.id).into()
-}
+fn best_matches(
+    snapshot: &Snapshot,
+    peer: Option<&Peer<'_>>,
+    queries: &[Graph],
+    k: usize,
+    budget: Budget,
+) -> Result<Vec<String>> {
+    let time =
+        |method, queries| budget.time(queries, |query| Ok(snapshot.best_matches(query).method(method).top(k)?));
+    let scan = time(MatchMethod::Scan, queries)?;
+    let queries = &queries[..scan.len()];
+    let (sorted, auto) = (time(MatchMethod::A0ws, queries)?, time(MatchMethod::Auto, queries)?);
+    sorted.check(MatchMethod::A0ws, &scan.answers, same_hits)?;
+    auto.check(MatchMethod::Auto, &scan.answers, same_hits)?;
+    let mut cells = vec![count(scan.len())];
+    cells.extend([&sorted, &auto].map(|timed| number(timed.mean_of(|hits| hits.stats.candidates))));
+    cells.extend([number(1e3 * scan.mean()), sorted.cell(), auto.cell()]);
 
-/// The answers, and the mean milliseconds of one.
-fn time<Q, A>(queries: &[Q], answer: impl Fn(&Q) -> Result<A>) -> Result<(Vec<A>, f64)> {
-    let (started, mut done) = (Instant::now(), 0);
-    loop {
-        let answers = queries.iter().map(&answer).collect::<Result<_>>()?;
-        done += queries.len();
-        if started.elapsed() >= LEAST_TIME {
-            return Ok((answers, started.elapsed().as_secs_f64() * 1e3 / done as f64));
-        }
-    }
+    let prepared = peer.and_then(|peer| queries.iter().map(|query| peer.prepare(query)).collect::<Option<Vec<_>>>());
+    let Some((peer, prepared)) = peer.zip(prepared) else { return Ok([cells, vec![NONE.into(); 2]].concat()) };
+    let lsap = budget.time(&prepared, |query| peer.best_scores(query, k))?;
+    lsap.check("lsap", &scan.answers, |own, hits| close(own, &Vec::from_iter(hits.iter().map(|hit| hit.score)), 1e-5))?;
+    cells.extend([lsap.cell(), ratio(lsap.over(&auto))]);
+    Ok(cells)
 }

@@ -4,78 +4,70 @@
 //! the peers allocate on each call, as their interfaces require.
 
 use std::hint::black_box;
-use std::time::Instant;
 
 use edgematch_assign::{Matrix, Solver, levels};
 use fastrand::Rng;
 
-/// The matrix sizes of the standard table.
-pub const SIZES: [usize; 6] = [8, 16, 32, 64, 128, 256];
+use crate::Result;
+use crate::budget::{Budget, PASSES};
+use crate::report::{Bars, Report, number, ratio};
 
+const SIZES: [usize; 6] = [8, 16, 32, 64, 128, 256];
 const DIMENSIONS: usize = 4;
-/// The cells in all matrices of one size: too many cases for a branch predictor to learn.
+/// The most cells in all matrices of one size: too many cases for a branch predictor to learn.
 const CELLS: usize = 1 << 20;
-const ROUNDS: usize = 3;
 
 /// A family of cost matrices: L1 distances between two sets of seeded random points in four dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Costs {
+enum Costs {
     /// Coordinates of 24 bits, so that ties are rare.
     L1,
     /// Three values for each coordinate, so that costs, rows and columns repeat.
     Ties,
 }
 
-/// The microseconds that one solve takes, in the best of a few rounds.
-#[derive(Clone, Debug)]
-pub struct Row {
-    /// The number of rows and of columns.
-    pub n: usize,
-    /// The `lapjv` crate.
-    pub lapjv: f64,
-    /// The `lsap` crate.
-    pub lsap: f64,
-    /// Our solver with each instruction set of this CPU, widest first.
-    pub ours: Vec<(&'static str, f64)>,
+pub fn report(size: usize, budget: Budget, report: &mut Report) -> Result<()> {
+    let names = Vec::from_iter(levels().into_iter().map(|(name, _)| name));
+    let (mut rows, mut bars) = (Vec::new(), Bars::new("The solver: how many times faster than lapjv", names.clone()));
+    for (name, costs) in [("L1", Costs::L1), ("ties", Costs::Ties)] {
+        for n in SIZES {
+            let ([lapjv, lsap], ours) = measure(costs, n, CELLS.min(128 * size), budget)?;
+            let cells = ours.iter().map(|own| format!("{} ({})", number(*own), ratio(lapjv / own)));
+            rows.push([name.into(), n.to_string(), number(lapjv), number(lsap)].into_iter().chain(cells).collect());
+            bars.rows.push((format!("{name}, n = {n}"), ours.iter().map(|own| Some(lapjv / own)).collect()));
+        }
+    }
+    report.text(format!(
+        "Microseconds a solve, in the best of up to {PASSES} passes; in brackets, how many times faster than `lapjv`. \
+         The costs are L1 distances between random points in {DIMENSIONS} dimensions, which for ties have three values \
+         a coordinate. All solvers give the same totals."
+    ));
+    report.table(&format!("costs | n | `lapjv` | `lsap` | {}", names.join(" | ")), &rows);
+    report.plot("solver", &bars);
+    Ok(())
 }
 
-/// A solver failed on a matrix, or its total differs from that of `lsap`.
-#[derive(Debug, thiserror::Error)]
-#[error("{solver} gives {found:?} where lsap gives {expected:?}, on {costs:?} matrix {case} of size {n}")]
-pub struct WrongAnswer {
-    solver: &'static str,
-    costs: Costs,
-    n: usize,
-    case: usize,
-    found: Option<i64>,
-    expected: Option<i64>,
-}
-
-/// Times every solver on matrices of `n` rows, and checks that all totals agree.
-pub fn measure(costs: Costs, n: usize) -> Result<Row, WrongAnswer> {
+/// The microseconds of one solve: by `lapjv` and `lsap`, and by ours with each instruction set of this CPU.
+fn measure(costs: Costs, n: usize, cells: usize, budget: Budget) -> Result<([f64; 2], Vec<f64>)> {
     let mut rng = Rng::with_seed(n as u64);
-    let mut matrices: Vec<_> = (0..CELLS.div_ceil(n * n)).map(|_| generate(&mut rng, costs, n)).collect();
+    let mut matrices: Vec<_> = (0..cells.div_ceil(n * n)).map(|_| generate(&mut rng, costs, n)).collect();
     let mut arrays: Vec<_> = matrices
         .iter()
         .map(|matrix| lapjv::Matrix::from_shape_fn((n, n), |(row, col)| f64::from(matrix.row(row)[col])))
         .collect();
     let mut lists: Vec<Vec<f64>> = arrays.iter().map(|array| array.iter().copied().collect()).collect();
 
-    let (lsap, truth) = time(&mut lists, |list| Some(lsap::get_assigned_cost(n, n, list, false).ok()? as i64));
-    let checked = |solver, (micros, totals): (f64, Vec<Option<i64>>)| match (0..truth.len())
-        .find(|&case| totals[case].is_none() || totals[case] != truth[case])
-    {
-        Some(case) => Err(WrongAnswer { solver, costs, n, case, found: totals[case], expected: truth[case] }),
-        None => Ok(micros),
+    let (truth, lsap) = time(&mut lists, budget, |list| Some(lsap::get_assigned_cost(n, n, list, false).ok()? as i64))?;
+    let checked = |solver: &str, (totals, micros): (Vec<i64>, f64)| {
+        if totals == truth { Ok(micros) } else { Err(format!("{solver} and lsap disagree on {costs:?} of size {n}")) }
     };
-    let lapjv =
-        checked("lapjv", time(&mut arrays, |array| Some(lapjv::cost(array, &lapjv::lapjv(array).ok()?.0) as i64)))?;
+    let lapjv = time(&mut arrays, budget, |array| Some(lapjv::cost(array, &lapjv::lapjv(array).ok()?.0) as i64))?;
     let mut ours = Vec::new();
     for (name, level) in levels() {
         let mut solver = Solver::with_level(level);
-        ours.push((name, checked(name, time(&mut matrices, |matrix| Some(solver.solve(matrix))))?));
+        ours.push(checked(name, time(&mut matrices, budget, |matrix| Some(solver.solve(matrix)))?)?);
     }
-    Ok(Row { n, lapjv, lsap, ours })
+    Ok(([checked("lapjv", lapjv)?, lsap], ours))
 }
 
 fn generate(rng: &mut Rng, costs: Costs, n: usize) -> Matrix {
@@ -87,15 +79,15 @@ fn generate(rng: &mut Rng, costs: Costs, n: usize) -> Matrix {
     Matrix::from_fn(n, n, |row, col| points[row].iter().zip(points[n + col]).map(|(a, b)| (a - b).abs()).sum())
 }
 
-/// The microseconds for each problem, and each one's total.
-fn time<T>(problems: &mut [T], mut solve: impl FnMut(&mut T) -> Option<i64>) -> (f64, Vec<Option<i64>>) {
-    let (mut best, mut totals) = (f64::INFINITY, vec![None; problems.len()]);
-    for _ in 0..ROUNDS {
-        let start = Instant::now();
-        for (problem, total) in problems.iter_mut().zip(&mut totals) {
-            *total = solve(black_box(problem));
-        }
-        best = best.min(start.elapsed().as_secs_f64());
-    }
-    (best * 1e6 / problems.len() as f64, totals)
+/// Each problem's total, and the microseconds for one.
+fn time<T>(
+    problems: &mut [T],
+    budget: Budget,
+    mut solve: impl FnMut(&mut T) -> Option<i64>,
+) -> Result<(Vec<i64>, f64)> {
+    let (totals, seconds) = budget.job(|| {
+        let totals: Option<Vec<_>> = problems.iter_mut().map(|problem| solve(black_box(problem))).collect();
+        Ok(totals.ok_or("a peer failed to solve a matrix")?)
+    })?;
+    Ok((totals, seconds * 1e6 / problems.len() as f64))
 }

@@ -2,146 +2,114 @@
 //!
 //! Every index must return the distances that a scan finds.
 
-mod costs;
+use std::path::Path;
 
-use std::cell::Cell;
-use std::time::Instant;
-
-use acap::knn::NearestNeighbors;
-use acap::vp::FlatVpTree;
 use edgematch::custom::{DecodeError, Metric, MetricIndex};
-use edgematch::{Graph, Method, Preset, Schema, SchemaOptions, Store};
+use edgematch::{Method, Preset, SchemaOptions};
 
-use self::costs::Costs;
+use crate::NEIGHBORS;
+pub use crate::Result;
+use crate::budget::{Budget, Timed, close};
+use crate::peer::{Found, Peer, found, vp_tree};
+use crate::report::{Report, count, number, percent, ratio};
+use crate::sets::{Set, snapshot};
 
-/// How many neighbors a query asks for.
-pub const NEIGHBORS: usize = 10;
 /// How many words are taken out of a list to be the queries.
-pub const WORD_QUERIES: usize = 100;
+const WORD_QUERIES: usize = 100;
 
-/// A measurement, or why there is none.
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// The name of an index, and what it found.
+type Run = (String, Timed<Found>);
 
-/// One index on one set.
-#[derive(Clone, Debug)]
-pub struct Row {
-    /// What was measured.
-    pub index: String,
-    /// The number of stored objects.
-    pub objects: usize,
-    /// The mean number of distances a query.
-    pub distances: f64,
-    /// The mean time of a query.
-    pub milliseconds: f64,
-}
-
-/// What a scan finds for a set's queries.
-struct Truth {
-    objects: usize,
-    /// For each query its neighbors' distances, and how far from them an answer may be.
-    answers: Vec<(Vec<f64>, f64)>,
-}
-
-impl Truth {
-    /// Times `search`, which gives the neighbors' distances and how many it computed, and checks its answers.
-    fn measure<'q, Q>(
-        &self,
-        index: &str,
-        queries: &'q [Q],
-        search: impl Fn(&'q Q) -> Result<(Vec<f64>, u64)>,
-    ) -> Result<Row> {
-        let start = Instant::now();
-        let answers = queries.iter().map(search).collect::<Result<Vec<_>>>()?;
-        let milliseconds = start.elapsed().as_secs_f64() * 1e3 / queries.len() as f64;
-        for (query, ((found, _), (expected, error))) in answers.iter().zip(&self.answers).enumerate() {
-            if found.len() != expected.len() || !found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= *error) {
-                return Err(format!("{index} gives {found:?} for query {query}, but a scan gives {expected:?}").into());
-            }
-        }
-        let distances = answers.iter().map(|answer| answer.1).sum::<u64>() as f64 / queries.len() as f64;
-        Ok(Row { index: index.into(), objects: self.objects, distances, milliseconds })
-    }
-
-    fn peer<T>(&self, name: &str, objects: &[T], queries: &[T], distance: impl Fn(&T, &T) -> f64) -> Result<Row> {
-        let calls = Cell::new(0);
-        let counted = |a: &T, b: &T| {
-            calls.set(calls.get() + 1);
-            distance(a, b)
-        };
-        let tree = FlatVpTree::balanced(objects.iter().map(|object| Point(object, &counted)));
-        self.measure(name, queries, |query| {
-            calls.set(0);
-            let found = tree.k_nearest(&Point(query, &counted), NEIGHBORS);
-            Ok((found.iter().map(|neighbor| neighbor.distance).collect(), calls.get()))
-        })
-    }
-
-    fn host<M: Metric>(&self, metric: M, objects: &[M::Object], queries: &[M::Object]) -> Result<Row> {
-        let folder = tempfile::tempdir()?;
-        let index = MetricIndex::build(folder.path().join("index"), metric, objects)?;
-        self.measure(&format!("`MetricIndex`, {} pivots", index.pivots()), queries, |query| {
-            let found = index.nearest(query, NEIGHBORS)?;
-            Ok((found.hits.iter().map(|hit| hit.distance).collect(), found.computed))
-        })
-    }
-}
-
-/// An object with its metric, as `acap` wants it.
-struct Point<'a, T, F>(&'a T, &'a F);
-
-impl<T, F: Fn(&T, &T) -> f64> acap::distance::Proximity for Point<'_, T, F> {
-    type Distance = f64;
-
-    fn distance(&self, other: &Self) -> f64 {
-        self.1(self.0, other.0)
-    }
-}
-
-/// Graphs under the paper's costs: the peer, then the store's M-tree, then a host's index, each given to `report`.
-pub fn graphs(graphs: &[Graph], queries: &[Graph], mut report: impl FnMut(Row) -> Result<()>) -> Result<()> {
-    if graphs.is_empty() || queries.is_empty() {
-        return Err("there must be at least one graph and one query".into());
-    }
-    let schema: Schema = SchemaOptions::default().preset(Preset::Paper).fit(graphs)?;
-    let costs = Costs::new(&schema, graphs.iter().chain(queries))?;
-    let store = Store::temporary(schema.clone())?;
-    let mut batch = store.write()?;
-    batch.extend(graphs)?;
-    batch.commit()?;
-    let snapshot = store.snapshot()?;
-
-    // The engine's stated precision, for the largest graph that a query can meet.
-    let most_edges = graphs.iter().chain(queries).map(|graph| graph.edges().len()).max().unwrap_or(0);
-    let error = 1e-5 * schema.largest_cost() * most_edges as f64;
-    let distances = |found: &edgematch::Hits| found.iter().map(|hit| hit.distance).collect();
-    let scans = snapshot.search_batch(queries).method(Method::Scan).nearest(NEIGHBORS)?;
-    let truth = Truth { objects: graphs.len(), answers: scans.iter().map(|scan| (distances(scan), error)).collect() };
-
-    let [stored, asked] = [graphs, queries].map(|graphs| Vec::from_iter(graphs.iter().map(|graph| costs.plain(graph))));
-    report(truth.peer("`acap` VP-tree with `lsap`", &stored, &asked, |a, b| costs.distance(a, b))?)?;
-    report(truth.measure("store, `mtree`", queries, |query| {
-        let found = snapshot.search(query).method(Method::Mtree).nearest(NEIGHBORS)?;
-        Ok((distances(&found), found.stats.refined))
-    })?)?;
-    let (metric, [stored, asked]) = costs.host_metric([graphs, queries]);
-    report(truth.host(metric, &stored, &asked)?)
-}
-
-/// Words under the Levenshtein distance: the peer, then a host's index. A seeded sample is taken out as the queries.
-pub fn words(mut words: Vec<String>, mut report: impl FnMut(Row) -> Result<()>) -> Result<()> {
+pub(crate) fn read_words(path: &Path) -> Result<Vec<String>> {
+    let list = std::fs::read_to_string(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+    let words = Vec::from_iter(list.trim_start_matches('\u{feff}').split_whitespace().map(String::from));
     if words.len() <= WORD_QUERIES {
-        return Err(format!("the list must have more than {WORD_QUERIES} words").into());
+        return Err(format!("{}: the list must have more than {WORD_QUERIES} words", path.display()).into());
     }
-    let mut random = fastrand::Rng::with_seed(1);
+    Ok(words)
+}
+
+/// `allowance` is the seconds that building the indexes of graphs may take.
+pub(crate) fn report(
+    set: &Set,
+    list: Option<&[String]>,
+    budget: Budget,
+    allowance: f64,
+    report: &mut Report,
+) -> Result<()> {
+    let mut rows = graphs(set, budget, allowance)?;
+    rows.extend(list.map(|list| words(list.to_vec(), budget)).transpose()?.unwrap_or_default());
+    report.text(format!(
+        "{NEIGHBORS} nearest neighbors on one thread: graphs under the `paper` preset, and words under the Levenshtein \
+         distance. Distances include pivots and routing objects. The indexes answer the queries that both the scan and \
+         the VP-tree have time for, and every answer is checked."
+    ));
+    let header =
+        "set | objects | queries | index | distances a query | of the set | of acap's | ms a query | times faster";
+    report.table(header, &rows);
+    Ok(())
+}
+
+/// The peer, then the store's M-tree, then a host's index.
+fn graphs(set: &Set, budget: Budget, allowance: f64) -> Result<Vec<Vec<String>>> {
+    let whole = snapshot(&set.graphs, SchemaOptions::default().preset(Preset::Paper))?;
+    let peer = Peer::new(&whole, &set.graphs, &set.queries)?;
+    let graphs = set.fitting(3.0 * peer.building_seconds(peer.lsap(budget)?), 1.0, allowance);
+    let snapshot = snapshot(&graphs, whole.schema().clone())?;
+    let search = |queries, method, budget: Budget| {
+        budget.time(queries, |query| Ok(found(&snapshot.search(query).method(method).nearest(NEIGHBORS)?)))
+    };
+    let budget = budget.times(4.0);
+    let scan = search(&set.queries[..], Method::Scan, budget)?;
+    let peer = Peer::new(&snapshot, &graphs, &set.queries[..scan.len()])?;
+    let acap = peer.vp_tree(budget)?;
+    let queries = &set.queries[..acap.len()];
+    let (metric, [stored, asked]) = peer.costs.host_metric([&graphs[..], queries]);
+    let runs = [
+        ("`acap` VP-tree with `lsap`".into(), acap),
+        ("store, `mtree`".into(), search(queries, Method::Mtree, budget)?),
+        host(metric, &stored, &asked, budget)?,
+    ];
+    let name = if graphs.len() < set.graphs.len() { format!("a sample of {set}") } else { set.to_string() };
+    rows(&name, graphs.len(), &runs, &scan.answers, peer.error)
+}
+
+/// The peer, then a host's index. A seeded sample is taken out as the queries.
+fn words(mut words: Vec<String>, budget: Budget) -> Result<Vec<Vec<String>>> {
+    let (mut random, budget) = (fastrand::Rng::with_seed(1), budget.times(4.0));
     let queries: Vec<String> = (0..WORD_QUERIES).map(|_| words.remove(random.usize(..words.len()))).collect();
-    let scan = |query| {
+    let scan = budget.once(&queries, |query| {
         let mut distances: Vec<f64> = words.iter().map(|word| Levenshtein.distance(query, word)).collect();
         distances.sort_unstable_by(f64::total_cmp);
-        (distances[..NEIGHBORS.min(words.len())].to_vec(), 0.0)
+        Ok((distances[..NEIGHBORS.min(words.len())].to_vec(), words.len() as u64))
+    })?;
+    let acap = vp_tree(&words, &queries[..scan.len()], budget, |a, b| Levenshtein.distance(a, b))?;
+    let own = host(Levenshtein, &words, &queries[..acap.len()], budget)?;
+    rows("words", words.len(), &[("`acap` VP-tree".into(), acap), own], &scan.answers, 0.0)
+}
+
+fn host<M: Metric>(metric: M, objects: &[M::Object], queries: &[M::Object], budget: Budget) -> Result<Run> {
+    let folder = tempfile::tempdir()?;
+    let index = MetricIndex::build(folder.path().join("index"), metric, objects)?;
+    let timed = budget.time(queries, |query| {
+        let found = index.nearest(query, NEIGHBORS)?;
+        Ok((found.hits.iter().map(|hit| hit.distance).collect(), found.computed))
+    })?;
+    Ok((format!("`MetricIndex`, {} pivots", index.pivots()), timed))
+}
+
+/// Checks the runs, and holds each against the first.
+fn rows(set: &str, objects: usize, runs: &[Run], scan: &[Found], error: f64) -> Result<Vec<Vec<String>>> {
+    let peer = &runs[0].1;
+    let row = |(index, timed): &Run| {
+        timed.check(index, scan, |found, expected| close(&found.0, &expected.0, error))?;
+        let distances = timed.mean_of(|found| found.1);
+        let peers = peer.answers[..timed.len()].iter().map(|found| found.1).sum::<u64>() as f64 / timed.len() as f64;
+        let counts = [number(distances), percent(distances / objects as f64), percent(distances / peers)];
+        let times = [number(1e3 * timed.mean()), ratio(peer.over(timed))];
+        Ok([&[set.into(), count(objects), count(timed.len()), index.clone()][..], &counts, &times].concat())
     };
-    let truth = Truth { objects: words.len(), answers: queries.iter().map(scan).collect() };
-    report(truth.peer("`acap` VP-tree", &words, &queries, |a, b| Levenshtein.distance(a, b))?)?;
-    report(truth.host(Levenshtein, &words, &queries)?)
+    runs.iter().map(row).collect()
 }
 
 /// It never gives up early, so that both trees call the same function.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use edgematch::{Attribute, Graph, Kind, Snapshot, Text};
 
-use crate::trees::Result;
+use crate::Result;
 
 /// The components of a graph. All values are divided by their scale, and labels are numbered.
 pub struct Regions {
