@@ -100,14 +100,17 @@ impl Comparer {
 
     /// The edge matching distance, or the vertex matching distance if the schema compares vertices.
     pub fn distance(&self, a: &Graph, b: &Graph) -> Result<f64> {
-        self.solve(&mut Matcher::default(), &self.space.encode_query(a)?, &self.space.encode_query(b)?)
+        let (a, b) = (self.space.encode_query(a)?, self.space.encode_query(b)?);
+        Ok(units(Matcher::default().distance(&self.space, &a, &b, i64::MAX, self.control.flag()))? * self.space.unit())
     }
 
-    /// The distance, with a matching that has it as its cost.
+    /// The distance, with a matching that has it as its cost. Among equally cheap matchings it prefers, as a best
+    /// effort, one that keeps neighboring edges together.
     pub fn matching(&self, a: &Graph, b: &Graph) -> Result<Matching> {
-        let (a, b, mut matcher) = (self.space.encode_query(a)?, self.space.encode_query(b)?, Matcher::default());
-        let distance = self.solve(&mut matcher, &a, &b)?;
-        let pairs = matcher.links(&a, &b).into_iter().map(|link| {
+        let (a, b) = (self.space.encode_query(a)?, self.space.encode_query(b)?);
+        let (outcome, links) = Matcher::default().coherent(&self.space, &a, &b, self.control.flag());
+        let distance = units(outcome)? * self.space.unit();
+        let pairs = links.into_iter().map(|link| {
             let cost = self.space.link_cost(&a, &b, link);
             let named = |(side, name, cost): (Side, &str, f64)| AttributeCost { side, name: name.into(), cost };
             Pair {
@@ -120,10 +123,6 @@ impl Comparer {
             }
         });
         Ok(Matching { distance, pairs: pairs.collect() })
-    }
-
-    fn solve(&self, matcher: &mut Matcher, a: &Encoded, b: &Encoded) -> Result<f64> {
-        Ok(units(matcher.distance(&self.space, a, b, i64::MAX, self.control.flag()))? * self.space.unit())
     }
 }
 
