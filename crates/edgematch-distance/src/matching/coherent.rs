@@ -44,12 +44,12 @@ impl Matcher {
         let task = Task { space, shapes: [a, b].map(|graph| Shape::new(space.mode(), graph)), ties };
         let seeds = task.seeds(&found, is_whole);
 
-        let (mut best, mut effort) = (Growth::new(&task, &found), EFFORT);
+        let (mut best, mut effort) = (Growth::new(&task, &found, 0), EFFORT);
         for (turn, first) in seeds.iter().take(SEEDS).enumerate() {
             if cancel.load(Ordering::Relaxed) {
                 return (Outcome::Cancelled, Vec::new());
             }
-            let mut growth = Growth::new(&task, &found);
+            let mut growth = Growth::new(&task, &found, turn as u64);
             [first].into_iter().chain(&seeds).for_each(|&seed| growth.sow(seed, &mut effort));
             if turn == 0 || growth.joined > best.joined {
                 best = growth;
@@ -161,7 +161,7 @@ impl Task<'_> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Step {
     likeness: usize,
-    age: Reverse<usize>,
+    age: Reverse<(usize, u64)>,
     edges: [usize; 2],
     seed: Seed,
 }
@@ -176,16 +176,18 @@ struct Growth<'a> {
     followed: [Vec<bool>; 2],
     frontier: BinaryHeap<Step>,
     offered: usize,
+    /// Each attempt after the first chooses in a way of its own among branches that look alike.
+    turn: u64,
     /// How many pairs of edges continue an earlier pair.
     joined: usize,
 }
 
 impl<'a> Growth<'a> {
-    fn new(task: &'a Task<'a>, found: &Assignment) -> Self {
+    fn new(task: &'a Task<'a>, found: &Assignment, turn: u64) -> Self {
         let counterparts = task.shapes.each_ref().map(|shape| vec![None; shape.around.len()]);
         let followed = task.shapes.each_ref().map(|shape| vec![false; shape.graph.edges]);
         let (assignment, frontier) = (found.clone(), BinaryHeap::new());
-        Self { task, assignment, counterparts, followed, frontier, offered: 0, joined: 0 }
+        Self { task, assignment, counterparts, followed, frontier, offered: 0, turn, joined: 0 }
     }
 
     fn corresponds(&self, [u, x]: [usize; 2]) -> bool {
@@ -232,6 +234,7 @@ impl<'a> Growth<'a> {
     /// Adds the steps from two vertices that have just come to correspond.
     fn offer(&mut self, [u, x]: [usize; 2], effort: &mut usize) {
         let Task { space, shapes: [first, second], ties } = self.task;
+        self.offered += 1;
         for (rank, &(a, v)) in first.around[u].iter().enumerate() {
             for &(b, y) in second.around[x].iter().take(rank + WINDOW).skip(rank.saturating_sub(WINDOW)) {
                 *effort = effort.saturating_sub(8);
@@ -242,8 +245,9 @@ impl<'a> Growth<'a> {
                 if ties.allow(seed.0, seed.1) {
                     // Closing a ring comes before any step that could leave it open.
                     let likeness = if self.corresponds([v, y]) { usize::MAX } else { self.task.likeness(v, y) };
-                    self.offered += 1;
-                    self.frontier.push(Step { likeness, age: Reverse(self.offered), edges: [a, b], seed });
+                    let (place, turn) = ((a << 16 | b) as u64, self.turn);
+                    let lot = if turn == 0 { place } else { mix(turn << 32 | place) };
+                    self.frontier.push(Step { likeness, age: Reverse((self.offered, lot)), edges: [a, b], seed });
                 }
             }
         }
