@@ -3,6 +3,8 @@
 //! Set `EDGEMATCH_LONG=1` to run every property test on many more seeds.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+pub mod best;
+pub mod edit;
 mod schemas;
 pub mod twin;
 mod world;

@@ -109,7 +109,9 @@ pub enum Error {
     #[error("{0}")]
     Undecided(Box<crate::Undecided>),
     /// There is no room for the distances of all pairs.
-    #[error("the matrix of {graphs} graphs takes {gigabytes:.1} GB, which does not fit {place}; `join` finds the near pairs alone")]
+    #[error(
+        "the matrix of {graphs} graphs takes {gigabytes:.1} GB, which does not fit {place}; `join` finds the near pairs alone"
+    )]
     MatrixTooLarge {
         /// How many graphs there are.
         graphs: usize,

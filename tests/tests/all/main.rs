@@ -1,13 +1,18 @@
 //! Distances, bounds, schemas and searches, each against its definition. One binary keeps linking short.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod best;
 mod bounds;
 mod cancellation;
+mod coherence;
 mod distance;
+mod edit;
 mod fitting;
+mod mining;
 mod optimality;
 mod refusals;
 mod search;
+mod selection;
 
 use edgematch::{Graph, Kind, NO_ATTRIBUTES, Schema, Store, Value};
 use edgematch_distance::{Encoded, Matcher, Outcome, Space};

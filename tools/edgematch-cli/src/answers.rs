@@ -8,6 +8,7 @@ use crate::failure::Result;
 use crate::output::{Format, Json, Output, count, is_shown, object, property_columns};
 use crate::queries::Queries;
 use crate::question::{Answer, Found, Plan, Question};
+use crate::report::{Report, outlast};
 
 /// The fewest and the most queries that are answered together.
 const CHUNK_QUERIES: (usize, usize) = (64, 4096);
@@ -24,25 +25,28 @@ pub struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    pub fn write(&self, mut queries: Queries, context: &mut Context) -> Result {
+    pub fn write(&self, mut queries: Queries, mut report: Option<Report>, context: &mut Context) -> Result {
         let (mut most, mut done, mut doubts) = (CHUNK_QUERIES.0, 0, Doubts::default());
         loop {
             let chunk = queries.chunk(most)?;
             if chunk.graphs.is_empty() {
                 queries.describe(&context.console);
+                report.map_or(Ok(()), |report| report.finish(&context.console))?;
                 return doubts.finish();
             }
             let answers = self.question.all(&chunk, &counting_from(done, &context.control))?;
             for (query, answer) in chunk.graphs.iter().zip(&answers) {
-                match context.out.format {
-                    Format::Table => self.table(&mut context.out, query, answer, done == 0)?,
-                    Format::Json => self.json(&mut context.out, query, answer)?,
-                    Format::Csv => self.csv(&mut context.out, query, answer)?,
-                }
+                let written = match context.out.format {
+                    Format::Table => self.table(&mut context.out, query, answer, done == 0),
+                    Format::Json => self.json(&mut context.out, query, answer),
+                    Format::Csv => self.csv(&mut context.out, query, answer),
+                };
+                outlast(report.as_ref(), written)?;
+                report.as_mut().map_or(Ok(()), |report| report.add(query, &answer.hits))?;
                 doubts.add(&query.id, &answer.undecided, context.out.format, &context.console);
                 done += 1;
             }
-            context.out.flush()?;
+            outlast(report.as_ref(), context.out.flush())?;
             let longest = answers.iter().map(|answer| answer.hits.len()).fold(1, usize::max);
             most = (CHUNK_HITS / longest).min(2 * most).clamp(CHUNK_QUERIES.0, CHUNK_QUERIES.1);
         }

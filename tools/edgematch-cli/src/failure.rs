@@ -38,6 +38,8 @@ impl Failure {
             && matches!(**cause, Error::DuplicateId { .. })
         {
             console.note("`load` takes --on-conflict skip to keep the earlier graph, or replace to keep the later");
+            console
+                .note("Where titles repeat, --id-from takes a property's name, or `position`, to name the graphs by");
         }
         code.into()
     }

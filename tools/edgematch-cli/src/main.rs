@@ -1,11 +1,16 @@
 //! The `edgematch` command. It parses arguments and prints results; the library does the work.
 
+mod answers;
 mod commands;
 mod console;
 mod context;
+mod edit;
 mod failure;
 mod output;
 mod queries;
+mod question;
+mod report;
+mod sample;
 mod schema;
 mod source;
 
@@ -34,8 +39,8 @@ struct Arguments {
 }
 
 const EXAMPLE: &str = "Example:
-  edgematch load molecules.em molecules.jsonl.gz
-  edgematch search molecules.em queries.jsonl -k 5";
+  edgematch load molecules.em sample:molecules
+  edgematch search molecules.em --smiles 'CC(=O)Nc1ccc(O)cc1' -k 5";
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();

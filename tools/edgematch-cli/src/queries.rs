@@ -1,10 +1,9 @@
-//! The queries of a command, and what is asked of each.
+//! The queries of a command.
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use edgematch::formats::{Origin, Reader, Record};
-use edgematch::{Control, Error, Graph, Hits, Method, Snapshot};
+use edgematch::formats::{self, Origin, Reader, Record, molecule};
+use edgematch::{Error, Graph, Snapshot};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
@@ -21,11 +20,14 @@ pub struct QueryArgs {
     /// Use a stored graph as the query, which finds itself too; may be repeated
     #[arg(long, allow_hyphen_values = true)]
     id: Vec<String>,
+    /// Use the molecule with this SMILES text as the query; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    smiles: Vec<String>,
 }
 
 impl QueryArgs {
     pub fn is_given(&self) -> bool {
-        self.query.is_some() || !self.id.is_empty()
+        self.query.is_some() || !self.id.is_empty() || !self.smiles.is_empty()
     }
 
     /// Refuses what cannot work, before any time goes into opening the store.
@@ -33,17 +35,18 @@ impl QueryArgs {
         if is_stdin(source.path()) && self.query.as_deref().is_some_and(is_stdin) {
             return Err(Failure::Usage("standard input cannot hold both the data and the queries".into()));
         }
+        for text in &self.smiles {
+            molecule::from_smiles(text)?;
+        }
         Ok(())
     }
 
-    pub fn open(&self, source: &SourceArgs, snapshot: &Snapshot) -> Queries {
-        match &self.query {
-            Some(path) => {
-                let reader = Box::new(snapshot.read(&[path], source.input.input_format));
-                Queries::Read { reader, path: path.clone(), any: false }
-            }
+    pub fn open(&self, source: &SourceArgs, snapshot: &Snapshot) -> Result<Queries> {
+        Ok(match &self.query {
+            Some(path) => Queries::read(path, source, snapshot)?,
+            None if !self.smiles.is_empty() => Queries::Smiles(self.smiles.clone().into_iter()),
             None => Queries::stored(snapshot, self.id.clone()),
-        }
+        })
     }
 }
 
@@ -51,24 +54,56 @@ impl QueryArgs {
 pub enum Queries {
     Read { reader: Box<Reader>, path: PathBuf, any: bool },
     Stored { snapshot: Snapshot, ids: std::vec::IntoIter<String> },
+    Smiles(std::vec::IntoIter<String>),
 }
 
 /// As many queries as are held at once.
 #[derive(Default)]
 pub struct Chunk {
     pub graphs: Vec<Graph>,
-    /// Empty for stored graphs.
+    /// Empty unless the queries come from files.
     origins: Vec<Origin>,
 }
 
 impl Chunk {
+    pub fn append(&mut self, later: Self) {
+        self.graphs.extend(later.graphs);
+        self.origins.extend(later.origins);
+    }
+
     /// Names the file and line of the query at this place, in an error that it caused.
     pub fn blame(&self, place: usize, error: Error) -> Error {
-        self.origins.get(place).into_iter().fold(error, Error::at)
+        match self.origins.get(place) {
+            Some(origin) if Self::is_to_blame(&error) => Error::Record { origin: origin.clone(), cause: error.into() },
+            _ => error,
+        }
+    }
+
+    /// The same for an error of the whole chunk, if the schema refuses one of its queries.
+    pub fn find_blame(&self, snapshot: &Snapshot, error: Error) -> Error {
+        let (comparer, nothing) = (snapshot.comparer(), Graph::new(""));
+        let is_refused = |query| Self::is_to_blame(&error) && comparer.distance(query, &nothing).is_err();
+        match self.graphs.iter().position(is_refused) {
+            Some(place) => self.blame(place, error),
+            None => error,
+        }
+    }
+
+    /// Whether an error is about one query.
+    pub fn is_to_blame(error: &Error) -> bool {
+        matches!(
+            error,
+            Error::Schema(_) | Error::InvalidGraph { .. } | Error::InvalidArgument { argument: "query", .. }
+        )
     }
 }
 
 impl Queries {
+    pub fn read(path: &Path, source: &SourceArgs, snapshot: &Snapshot) -> Result<Self> {
+        let reader = formats::read(&[source.input.sample.resolve(path)?], &source.input.over(snapshot.read_options()));
+        Ok(Self::Read { reader: Box::new(reader), path: path.into(), any: false })
+    }
+
     pub fn stored(snapshot: &Snapshot, ids: Vec<String>) -> Self {
         Self::Stored { snapshot: snapshot.clone(), ids: ids.into_iter() }
     }
@@ -87,6 +122,10 @@ impl Queries {
                     None if *any => break,
                     None => return Err(Error::NoGraphs { inputs: vec![path.clone()] }.into()),
                 },
+                Self::Smiles(texts) => {
+                    let Some(text) = texts.next() else { break };
+                    molecule::from_smiles(&text)?
+                }
                 Self::Stored { snapshot, ids } => {
                     let Some(id) = ids.next() else { break };
                     snapshot.get(&id)?.ok_or(Error::UnknownId { id })?
@@ -104,40 +143,4 @@ impl Queries {
             describe_reading(console, reader.summary());
         }
     }
-}
-
-/// Which graphs a query asks for.
-#[derive(clap::Args)]
-pub struct Goal {
-    /// Find the N nearest graphs
-    #[arg(short, value_name = "N", default_value = "10", conflicts_with = "radius")]
-    k: NonZeroUsize,
-    /// Find every graph at a distance of at most R
-    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = radius)]
-    radius: Option<f64>,
-}
-
-impl Goal {
-    pub fn one(&self, snapshot: &Snapshot, query: &Graph, method: Method, control: &Control) -> Result<Hits, Error> {
-        let search = snapshot.search(query).method(method).control(control);
-        self.radius.map_or_else(|| search.nearest(self.k.get()), |radius| search.within(radius))
-    }
-
-    /// Answers a chunk on all threads. A lone query starts none.
-    pub fn all(&self, snapshot: &Snapshot, chunk: &Chunk, method: Method, control: &Control) -> Result<Vec<Hits>> {
-        if chunk.graphs.len() > 1 {
-            let search = snapshot.search_batch(&chunk.graphs).method(method).control(control);
-            match self.radius.map_or_else(|| search.nearest(self.k.get()), |radius| search.within(radius)) {
-                // A batch does not say which query was refused, and asking one by one finds it.
-                Err(Error::Schema(_) | Error::InvalidGraph { .. }) => {}
-                answers => return Ok(answers?),
-            }
-        }
-        let answer = |(place, query)| self.one(snapshot, query, method, control).map_err(|e| chunk.blame(place, e));
-        Ok(chunk.graphs.iter().enumerate().map(answer).collect::<Result<_, _>>()?)
-    }
-}
-
-fn radius(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|radius| *radius >= 0.0).ok_or("a number from 0 up is expected")
 }

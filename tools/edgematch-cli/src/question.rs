@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use edgematch::{
-    Bounded, Combine, Condition, Control, Error, Graph, Hit, Hits, Match, MatchMethod, Method, Search, Snapshot, Stats, Text,
-    Value,
+    Bounded, Combine, Condition, Control, Error, Graph, Hit, Hits, Match, MatchMethod, Method, Search, Snapshot, Stats,
+    Text, Value,
 };
 
 use crate::queries::Chunk;

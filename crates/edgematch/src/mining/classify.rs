@@ -54,7 +54,7 @@ impl Prediction {
 
 impl<Q: Clone> Search<'_, Q> {
     /// This search among the graphs that have a class.
-    fn voters(&self, property: &str, k: usize) -> Result<Self> {
+    pub(super) fn voters(&self, property: &str, k: usize) -> Result<Self> {
         if k == 0 {
             return Err(Error::argument("k", "a vote needs at least one neighbor"));
         }

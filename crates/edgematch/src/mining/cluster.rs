@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use edgematch_distance::Matcher;
 use edgematch_graph::Text;
-use edgematch_mtree::{Candidate, Goal};
+use edgematch_mtree::Candidate;
 use rayon::prelude::*;
 
 use super::Collection;
@@ -15,9 +15,6 @@ use super::join::Pass;
 use crate::index::units;
 use crate::query::{Scope, Selection, check_radius};
 use crate::{Error, Result, Search};
-
-/// A radius is chosen from the k-distances of this many graphs.
-const SAMPLE: usize = 500;
 
 /// The result of DBSCAN.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +51,7 @@ pub struct Cluster {
 }
 
 /// The graphs by their places in insertion order. Of identical graphs only the first takes part, for them all.
-struct Density {
+pub(super) struct Density {
     min_points: usize,
     /// The first graph that is identical to each.
     first: Vec<u32>,
@@ -68,7 +65,8 @@ struct Density {
 impl Search<'_, Collection> {
     /// Clusters by density: a graph with `min_points` graphs within `radius`, itself included, is a core graph.
     ///
-    /// Without a radius it takes the knee of a sample's sorted distances to their `min_points`-th nearest graph.
+    /// Without a radius it takes the knee of a sample's sorted distances to their `min_points`-th nearest graph. If one
+    /// cluster swallows the rest there, it takes the smaller radius at which the other clusters hold the most graphs.
     pub fn cluster(&self, radius: Option<f64>, min_points: usize) -> Result<Clustering> {
         if min_points == 0 {
             return Err(Error::argument("minimum of points", "it is at least 1, as a graph is its own neighbor"));
@@ -76,7 +74,7 @@ impl Search<'_, Collection> {
         let (scope, members) = (&self.scope, self.scope.members_in_order()?);
         let radius = match radius {
             Some(radius) => check_radius(radius)?,
-            None => scope.snapshot.install(|| choose_radius(scope, &members, min_points))?,
+            None => scope.snapshot.install(|| super::radius::choose(scope, &members, min_points))?,
         };
         let mut density = Density::new(scope.snapshot.install(|| first_copies(scope, &members))?, min_points);
         let mut places: Vec<Vec<u32>> =
@@ -98,22 +96,6 @@ impl Search<'_, Collection> {
     }
 }
 
-/// The sorted k-distances rise slowly through the clusters and steeply through the noise. The knee is the one that lies
-/// furthest below the line from the first to the last.
-fn choose_radius(scope: &Scope<'_>, members: &[Candidate], min_points: usize) -> Result<f64> {
-    let count = members.len().min(SAMPLE);
-    scope.control.report("choosing a radius", 0, count as u64);
-    let reach = |at: usize| {
-        let nearest = scope.neighbors(members[at * members.len() / count], Goal::nearest(min_points), false)?;
-        Ok(nearest.last().map_or(0.0, |(_, distance)| *distance))
-    };
-    let mut reaches = (0..count).into_par_iter().map(reach).collect::<Result<Vec<_>>>()?;
-    reaches.sort_by(f64::total_cmp);
-    let rise = reaches.last().map_or(0.0, |last| (last - reaches[0]) / (count.max(2) - 1) as f64);
-    let below = |at: &usize| *at as f64 * rise - reaches[*at];
-    Ok((0..count).max_by(|a, b| below(a).total_cmp(&below(b))).map_or(0.0, |knee| reaches[knee]))
-}
-
 /// For each graph, the first that has its fingerprint and is at distance 0 from it.
 fn first_copies(scope: &Scope<'_>, members: &[Candidate]) -> Result<Vec<u32>> {
     let space = scope.snapshot.space();
@@ -132,7 +114,7 @@ fn first_copies(scope: &Scope<'_>, members: &[Candidate]) -> Result<Vec<u32>> {
 }
 
 impl Density {
-    fn new(first: Vec<u32>, min_points: usize) -> Self {
+    pub fn new(first: Vec<u32>, min_points: usize) -> Self {
         let mut copies = vec![0; first.len()];
         first.iter().for_each(|&first| copies[first as usize] += 1);
         let (kept, parents) = (vec![Vec::new(); first.len()], (0..first.len() as u32).collect());
@@ -143,7 +125,7 @@ impl Density {
         self.neighbors[graph as usize] >= self.min_points
     }
 
-    fn link(&mut self, a: u32, b: u32, distance: f64) {
+    pub fn link(&mut self, a: u32, b: u32, distance: f64) {
         for (own, other) in [(a, b), (b, a)] {
             self.neighbors[own as usize] += self.copies[other as usize];
             if !self.is_core(own) {
@@ -168,7 +150,7 @@ impl Density {
         graph
     }
 
-    fn finish(mut self, radius: f64, id: impl Fn(usize) -> Result<Text>) -> Result<Clustering> {
+    pub fn finish(mut self, radius: f64, id: impl Fn(usize) -> Result<Text>) -> Result<Clustering> {
         let (kept, first) = (std::mem::take(&mut self.kept), std::mem::take(&mut self.first));
         for (graph, kept) in (0..).zip(&kept) {
             kept.iter().for_each(|&(_, other)| self.unite(graph, other));

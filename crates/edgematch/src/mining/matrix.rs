@@ -79,7 +79,10 @@ impl Search<'_, Collection> {
         let (space, done, total) =
             (scope.snapshot.space(), AtomicU64::new(0), (count * count.saturating_sub(1) / 2) as u64);
         scope.snapshot.install(|| {
-            let graphs = members.par_iter().map(|&member| Ok(scope.encoded(member)?.merged())).collect::<Result<Vec<Encoded>>>()?;
+            let graphs = members
+                .par_iter()
+                .map(|&member| Ok(scope.encoded(member)?.merged()))
+                .collect::<Result<Vec<Encoded>>>()?;
             let rows = values.par_chunks_mut(count.max(1)).enumerate().with_max_len(1);
             rows.try_for_each_init(Matcher::default, |matcher, (row, cells)| {
                 for (cell, other) in cells.iter_mut().zip(&graphs).skip(row + 1) {

@@ -4,11 +4,16 @@ mod classify;
 mod cluster;
 mod join;
 mod matrix;
+mod neighbors;
+mod radius;
+mod tune;
 
 pub use classify::Prediction;
 pub use cluster::{Cluster, Clustering, Membership};
 pub use join::{Join, NearPair};
 pub use matrix::DistanceMatrix;
+pub use neighbors::{NeighborGraph, Reach};
+pub use tune::{Fitness, Tuning};
 
 use edgematch_distance::Encoded;
 use edgematch_mtree::{Browser, Candidate, Goal, Route};

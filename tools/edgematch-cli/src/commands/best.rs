@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::queries::QueryArgs;
 use crate::question::{CombineArgs, Plan, Question, WhereArgs};
+use crate::report::GalleryArgs;
 use crate::source::SourceArgs;
 
 /// Find the stored graphs whose components (vertices) best match each query's, one to one
@@ -36,6 +37,8 @@ pub struct Match {
     /// Show which component of each hit matches which of the query's
     #[arg(long)]
     pairs: bool,
+    #[command(flatten)]
+    gallery: GalleryArgs,
 }
 
 impl Match {
@@ -44,6 +47,7 @@ impl Match {
         let snapshot = &self.source.open(context, self.method == MatchMethod::A0ws)?;
         let plan = Plan::Match(self.k, self.score.combine, self.method);
         let question = Question { snapshot, plan, condition: self.only.condition.as_ref() };
-        Listing { question, pairs: self.pairs }.write(self.queries.open(&self.source, snapshot)?, context)
+        let report = self.gallery.start("Best matches", self.source.path(), snapshot);
+        Listing { question, pairs: self.pairs }.write(self.queries.open(&self.source, snapshot)?, report, context)
     }
 }

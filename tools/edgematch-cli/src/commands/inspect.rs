@@ -42,7 +42,8 @@ struct Names(BTreeSet<Text>);
 impl Inspect {
     pub fn run(self, context: &mut Context) -> Result {
         let options = self.input.over(ReadOptions { directed: self.directed, ..ReadOptions::default() });
-        let mut reader = formats::read(&self.input.resolve(&self.inputs)?, &options).id_from(self.input.id_from.clone());
+        let mut reader =
+            formats::read(&self.input.resolve(&self.inputs)?, &options).id_from(self.input.id_from.clone());
         let (mut vertices, mut edges, mut properties) = (Parts::default(), Parts::default(), Names::default());
         let (mut graphs, mut directed, mut invalid) = (0_usize, 0_usize, 0_usize);
         while let Some(record) = reader.next() {

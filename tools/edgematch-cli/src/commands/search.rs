@@ -6,6 +6,7 @@ use crate::edit::DistanceArgs;
 use crate::failure::Result;
 use crate::queries::QueryArgs;
 use crate::question::{Goal, Plan, Question, WhereArgs};
+use crate::report::GalleryArgs;
 use crate::source::SourceArgs;
 
 /// Find the stored graphs nearest to each query
@@ -31,6 +32,8 @@ pub struct Search {
     measure: DistanceArgs,
     #[command(flatten)]
     only: WhereArgs,
+    #[command(flatten)]
+    gallery: GalleryArgs,
 }
 
 impl Search {
@@ -42,6 +45,11 @@ impl Search {
         };
         let snapshot = &self.source.open(context, self.method == Method::Mtree)?;
         let question = Question { snapshot, plan, condition: self.only.condition.as_ref() };
-        Listing { question, pairs: self.measure.path }.write(self.queries.open(&self.source, snapshot)?, context)
+        let report = self.gallery.start("Nearest graphs", self.source.path(), snapshot);
+        Listing { question, pairs: self.measure.path }.write(
+            self.queries.open(&self.source, snapshot)?,
+            report,
+            context,
+        )
     }
 }

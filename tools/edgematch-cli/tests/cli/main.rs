@@ -2,27 +2,37 @@
 
 #![allow(clippy::unwrap_used, reason = "these are tests")]
 
+mod edits;
+mod images;
+mod matching;
+mod mining;
+mod molecules;
 mod output;
 mod process;
 mod reading;
 mod refusals;
+mod reports;
 mod writing;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-/// A scratch folder in which the binary runs, with the sample as `molecules.jsonl.gz` and `queries.jsonl`.
+/// A scratch folder in which the binary runs, with the sample's first 2,000 molecules as `molecules.smi` and three others
+/// as `queries.smi`.
 struct Folder(tempfile::TempDir);
 
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         std::fs::create_dir(folder.path("tmp")).unwrap();
-        for name in ["molecules.jsonl.gz", "queries.jsonl"] {
-            std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("sample").join(name), folder.path(name)).unwrap();
-        }
+        let sample = include_str!("../../sample/molecules.smi").split_inclusive('\n');
+        folder.write("molecules.smi", &sample.filter(|line| !line.starts_with('#')).take(2000).collect::<String>());
+        folder.write(
+            "queries.smi",
+            "CC(=O)Nc1ccc(O)cc1 q1\nCn1cnc2c1c(=O)n(C)c(=O)n2C q2\nCCOC(=O)C1CCN(C(=O)c2ccccc2Cl)CC1 q3\n",
+        );
         folder
     }
 

@@ -37,3 +37,12 @@ fn an_interrupt_leaves_the_last_commit_and_nothing_else() {
     assert!(!folder.path("new").exists() && !folder.has_temporary_files());
     assert_eq!(folder.json("check s")[0]["graphs"], 3);
 }
+
+#[test]
+fn completions_name_the_commands_and_their_options() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = folder.ok(&format!("completions {shell}"));
+        assert!(script.contains("classify") && script.contains("min-points"), "{shell}");
+    }
+}

@@ -5,13 +5,13 @@ use std::fs::File;
 use crate::{Folder, hits, ids, line, parse, says, texts};
 
 #[test]
-fn the_sample_is_searched_without_a_store() {
+fn a_file_is_searched_without_a_store() {
     let folder = Folder::new();
-    let answers = folder.json("search molecules.jsonl.gz queries.jsonl -k 3");
+    let answers = folder.json("search molecules.smi queries.smi -k 3");
     assert_eq!(answers.len(), 3);
-    for (series, answer) in ["s1", "s2", "s3"].into_iter().zip(&answers) {
+    assert_eq!(answers[2]["hits"][0]["properties"]["smiles"], "CCOC(=O)C1CCN(C(=O)c2ccccc2Br)CC1");
+    for answer in &answers {
         assert_eq!(ids(answer).len(), 3);
-        assert_eq!(answer["hits"][0]["properties"]["series"], series);
         assert!((3..2000).contains(&answer["stats"]["refined"].as_u64().unwrap()));
     }
     assert!(!folder.has_temporary_files());
@@ -20,14 +20,14 @@ fn the_sample_is_searched_without_a_store() {
 #[test]
 fn every_method_gives_the_scans_list() {
     let folder = Folder::new();
-    folder.ok("load s molecules.jsonl.gz");
-    let scan = folder.json("search s queries.jsonl --method scan --threads 1");
+    folder.ok("load s molecules.smi");
+    let scan = folder.json("search s queries.smi --method scan --threads 1");
     let radius = hits(&scan[0])[9].1;
-    let within = folder.json(&format!("search s queries.jsonl --method scan --radius {radius}"));
+    let within = folder.json(&format!("search s queries.smi --method scan --radius {radius}"));
     assert_eq!(hits(&within[0])[..10], hits(&scan[0]));
-    for (store, method) in [("s", "auto"), ("s", "multistep"), ("s", "MTree"), ("molecules.jsonl.gz", "mtree")] {
+    for (store, method) in [("s", "auto"), ("s", "multistep"), ("s", "MTree"), ("molecules.smi", "mtree")] {
         for (goal, expected) in [("-k 10".into(), &scan), (format!("--radius {radius}"), &within)] {
-            let found = folder.json(&format!("search {store} queries.jsonl --method {method} {goal} --threads 3"));
+            let found = folder.json(&format!("search {store} queries.smi --method {method} {goal} --threads 3"));
             assert!(found.iter().map(hits).eq(expected.iter().map(hits)), "{method} {goal}");
         }
     }
@@ -74,7 +74,7 @@ fn distance_fits_its_schema_to_both() {
     assert!((distance("--directed --derive none") - 1.75).abs() < 1e-4);
     assert!((distance("--kind x=label --compare vertices") - 1.0).abs() < 1e-4);
     assert!(distance("--ignore x") == 0.0);
-    folder.fails("distance a.json queries.jsonl", &["queries.jsonl", "several graphs"]);
+    folder.fails("distance a.json queries.smi", &["queries.smi", "several graphs"]);
 }
 
 #[test]
@@ -102,17 +102,27 @@ fn inspect_counts_and_says_what_it_left_out() {
 #[test]
 fn bench_holds_every_method_against_the_scan() {
     let folder = Folder::new();
-    let rows = folder.json("bench molecules.jsonl.gz --preset paper --sample 3 --time-limit 600");
-    assert!(rows.iter().map(|row| &row["method"]).eq(["scan", "auto", "multistep", "mtree", "paper-filter"]));
+    let rows = folder.json("bench molecules.smi --preset paper --sample 3 --time-limit 600");
+    assert!(rows.iter().map(|row| &row["method"]).eq([
+        "scan",
+        "auto",
+        "multistep",
+        "mtree",
+        "paper-filter",
+        "scan",
+        "auto",
+        "a0ws"
+    ]));
+    assert!(rows.iter().map(|row| &row["command"]).eq(["search"; 5].into_iter().chain(["match"; 3])));
     assert!(rows.iter().all(|row| row["agrees"] == true && row["queries"] == 3));
     assert_eq!(rows[0]["refined"], 2000.0);
     assert!(rows[1]["refined"].as_f64() < rows[4]["refined"].as_f64());
-    assert_eq!(folder.json("bench queries.jsonl queries.jsonl --radius 1").len(), 4);
+    assert_eq!(folder.json("bench queries.smi queries.smi --radius 1").len(), 4);
 }
 
 #[test]
 fn bench_out_of_time_claims_no_agreement() {
-    let (results, notes) = Folder::new().run("bench molecules.jsonl.gz --time-limit 1e-9 --format json", 0);
+    let (results, notes) = Folder::new().run("bench molecules.smi --time-limit 1e-9 --format json", 0);
     assert!(parse(&results).iter().all(|row| row["queries"] == 0 && row["agrees"].is_null()));
     says(&notes, &["scan finished no query"]);
 }
