@@ -233,14 +233,14 @@ fn the_check_finds_what_a_search_would_trip_over() {
 fn the_check_finds_a_radius_that_is_too_small() {
     let (shape, points) = (shape(Norm::Sum, 16), points(&mut Rng::with_seed(1), 200, 16, 200));
     let file = write(shape, &points, |_, distance| distance);
-    // A node is five words of eight bytes, of which its radius is the first.
-    let nodes = file.section("tree.nodes").unwrap().len::<[u64; 5]>();
+    // A node is six words of eight bytes, of which its radius is the first.
+    let nodes = file.section("tree.nodes").unwrap().len::<[u64; 6]>();
     for (node, cause) in [(0, "does not cover an object"), (nodes - 1, "does not cover a child")] {
         let mut out = Writer::in_memory();
         for name in ["tree.shape", "tree.nodes", "tree.boxes", "tree.pages", "tree.slots"] {
             let mut words: Vec<u64> = file.section(name).unwrap().all().unwrap().to_vec();
             if name == "tree.nodes" {
-                words[5 * node] = (0.99 * f64::from_bits(words[5 * node])).to_bits();
+                words[6 * node] = (0.99 * f64::from_bits(words[6 * node])).to_bits();
             }
             out.section(name, &words).unwrap();
         }

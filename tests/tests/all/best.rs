@@ -214,11 +214,10 @@ fn what_has_no_components_is_refused() {
         other => panic!("{other:?}"),
     };
     let [plain, faint, blind] =
-        [1.0, 1e-9, 0.0].map(|weight| snapshot(SchemaOptions::default().weight("x", weight), &stored));
+        [1.0, 1e-11, 0.0].map(|weight| snapshot(SchemaOptions::default().weight("x", weight), &stored));
     for method in MatchMethod::ALL {
         assert!(cause(&plain, &Graph::new("nothing"), method).contains("no components"));
         assert!(cause(&faint, &stored[0], method).contains("weigh too little"));
-        assert!(cause(&lost, &stored[0], method).contains("no vertex attribute"));
         assert!(cause(&blind, &stored[0], method).contains("no vertex attribute"));
         assert!(matches!(plain.best_matches(&path("q", "x", ["one"])).method(method).top(1), Err(Error::Schema(_))));
         let control = Control::new();

@@ -68,10 +68,10 @@ impl Axes {
         self.numbers.get(axis).map(|&place| fields.plain[place].weight / 2.0 / GRAINS)
     }
 
-    /// The axes that stand for short vectors.
-    pub fn is_short<'a>(&'a self, fields: &'a Fields) -> impl Iterator<Item = bool> {
+    /// For each axis, whether it stands for a vector of known length.
+    pub fn is_vector<'a>(&'a self, fields: &'a Fields) -> impl Iterator<Item = bool> {
         let rich =
-            fields.rich.iter().zip(&self.rich).flat_map(|(field, plan)| repeat_n(field.short.is_some(), plan.count()));
+            fields.rich.iter().zip(&self.rich).flat_map(|(field, plan)| repeat_n(field.length.is_some(), plan.count()));
         repeat_n(false, self.numbers.len()).chain(rich)
     }
 

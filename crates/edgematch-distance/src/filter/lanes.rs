@@ -1,7 +1,7 @@
 //! Coarse rows of a query, sixteen side by side, and lower bounds on their costs against another coarse row.
 
 use edgematch_graph::Side;
-use fearless_simd::{Simd, f32x16, i16x16, i32x16, prelude::*};
+use fearless_simd::{Simd, f32x16, i16x16, i32x8, i32x16, prelude::*};
 
 use super::{Filter, label_cap};
 use crate::{Scope, Space};
@@ -11,11 +11,13 @@ pub(super) struct Lanes {
     pub width: usize,
     axes: usize,
     weights: Vec<i16>,
-    /// The length of each short vector.
-    lengths: Vec<usize>,
+    /// The length of each vector, and whether it is short.
+    lengths: Vec<(usize, bool)>,
+    /// For each row: each vector's entries and cap.
+    tails: Vec<i16>,
     /// For each block: the coordinates, then each label's code and cap, then the rounding error.
     words: Vec<[i16; 16]>,
-    /// For each block: each short vector's entries and cap.
+    /// The same for each block, side by side.
     entries: Vec<[f32; 16]>,
 }
 
@@ -29,8 +31,9 @@ impl Lanes {
     ) -> Self {
         let (width, weights) =
             (filter.coarse_width(side), Vec::from_iter(filter.label_weights(space, side, Scope::All)));
-        let lengths: Vec<usize> = space.fields(side).rich.iter().filter_map(|field| field.short).collect();
-        let tail = lengths.iter().map(|length| length + 1).sum::<usize>();
+        let lengths = space.fields(side).rich.iter().filter_map(|field| Some((field.length?, field.short().is_some())));
+        let (lengths, mut tails): (Vec<_>, _) = (lengths.collect(), Vec::new());
+        let tail = lengths.iter().map(|(length, _)| length + 1).sum::<usize>();
         let axes = width - weights.len() - tail - 2;
         let stride = axes + 2 * weights.len() + 1;
         let (mut words, mut entries) = (vec![[0; 16]; blocks * stride], vec![[0.0; 16]; blocks * tail]);
@@ -41,10 +44,11 @@ impl Lanes {
             rest.iter_mut()
                 .zip(labels.chain([row[axes + weights.len()]]))
                 .for_each(|(lanes, word)| lanes[lane % 16] = word);
+            tails.extend(&row[width - 1 - tail..width - 1]);
             let own = entries[lane / 16 * tail..].iter_mut().zip(&row[width - 1 - tail..width - 1]);
             own.for_each(|(lanes, &word)| lanes[lane % 16] = word.into());
         }
-        Self { width, axes, weights, lengths, words, entries }
+        Self { width, axes, weights, lengths, tails, words, entries }
     }
 
     /// A lower bound on the cost of `row` against each row of a block.
@@ -75,12 +79,21 @@ impl Lanes {
     /// The capped Euclidean distances, rounded down. The row's error allows for single precision.
     #[inline(always)]
     fn vector_costs<S: Simd>(&self, simd: S, block: usize, mut row: &[i16]) -> i16x16<S> {
-        let (mut entries, mut sum) = (&self.entries[block * row.len()..], f32x16::splat(simd, 0.0));
-        for &length in &self.lengths {
+        let (tail, mut sum) = (row.len(), f32x16::splat(simd, 0.0));
+        let mut entries = &self.entries[block * tail..];
+        for &(length, is_short) in &self.lengths {
             let mut squares = f32x16::splat(simd, 0.0);
-            for (lanes, &entry) in entries.iter().zip(&row[..length]) {
-                let gaps = f32x16::load_array_ref(simd, lanes) - f32::from(entry);
-                squares = gaps.mul_add(gaps, squares);
+            if is_short {
+                for (lanes, &entry) in entries.iter().zip(&row[..length]) {
+                    let gaps = f32x16::load_array_ref(simd, lanes) - f32::from(entry);
+                    squares = gaps.mul_add(gaps, squares);
+                }
+            } else {
+                let mut sums = [0.0; 16];
+                for (sum, own) in sums.iter_mut().zip(self.tails.chunks_exact(tail).skip(16 * block)) {
+                    *sum = squared_gap(simd, &own[tail - row.len()..][..length], &row[..length]) as f32;
+                }
+                squares = f32x16::load_array(simd, sums);
             }
             sum += squares.sqrt().min(f32x16::load_array_ref(simd, &entries[length])).min(f32::from(row[length]));
             (entries, row) = (&entries[length + 1..], &row[length + 1..]);
@@ -88,6 +101,17 @@ impl Lanes {
         let (low, high) = sum.to_int::<i32x16<S>>().split();
         simd.saturating_narrow_i32x8(low, high)
     }
+}
+
+#[inline(always)]
+fn squared_gap<S: Simd>(simd: S, a: &[i16], b: &[i16]) -> i32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut sums = i32x8::splat(simd, 0);
+    for (a, b) in a.iter().zip(b) {
+        let gaps = load(simd, a) - load(simd, b);
+        sums += simd.pairwise_dot_product_i16x16(gaps, gaps);
+    }
+    sums.reduce_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| i32::from(a - b).pow(2)).sum::<i32>()
 }
 
 #[inline(always)]

@@ -118,7 +118,7 @@ impl Filter {
     }
 
     /// Appends a row in 16 bits a word, as the [`Screen`] reads it: its coordinates, a code for each label (0 if it is
-    /// missing), the error of all rounding, each short vector's entries and the most that it can cost, and the row's cost
+    /// missing), the error of all rounding, each vector's entries and the most that it can cost, and the row's cost
     /// against the center.
     pub fn coarsen(&self, space: &Space, side: Side, row: &[f64], out: &mut Vec<i16>) {
         if side == Side::Edge && space.mode() == Mode::Vertices {
@@ -127,14 +127,21 @@ impl Filter {
         self.round(space, side, Scope::All, row, out);
         let (fields, error_at, mut error) = (space.fields(side), out.len() - 1, 0.0);
         for (field, value) in fields.rich_values(row) {
-            let Some(length) = field.short else { continue };
+            let Some(length) = field.length else { continue };
+            // Clamping brings no two vectors further apart, and keeps the sum of a long one's squares in 31 bits.
+            let most = if field.short().is_some() { 16_000.0 } else { (5e8 / length as f64).sqrt().floor() };
+            let mut squares = 0.0;
             let weight = field.weight / GRAINS / coarse_step(space);
             let center = if let Some(Center::Vector(center)) = &field.attribute.center { &center[..] } else { &[] };
             // A missing vector stands at the center, and is capped at what it costs against any other.
             out.extend((0..length).map(|at| {
                 let away = value.get(at).map_or(0.0, |entry| entry - center.get(at).unwrap_or(&0.0));
-                round((away / field.scale() * weight).clamp(-16_000.0, 16_000.0), &mut error)
+                let mut off = 0.0;
+                let entry = round((away / field.scale() * weight).clamp(-most, most), &mut off);
+                squares += off * off;
+                entry
             }));
+            error += f64::sqrt(squares);
             out.push(if value.is_empty() { weight / 2.0 } else { weight } as i16);
         }
         out[error_at] += error as i16 + i16::from(error > 0.0);
@@ -157,10 +164,10 @@ impl Filter {
     fn round(&self, space: &Space, side: Side, scope: Scope, row: &[f64], out: &mut Vec<i16>) {
         let (fields, own) = (space.fields(side), &self.features.sides[side as usize]);
         let (mut error, per_step, plain) = (0.0, coarse_step(space).recip(), fields.plain(scope).len());
-        let (left_out, mut axes) = (own.axes.past(plain), own.axes.is_short(fields).enumerate());
+        let (left_out, mut axes) = (own.axes.past(plain), own.axes.is_vector(fields).enumerate());
         own.axes.project(fields, row, |value| {
-            // The screen has a better use for short vectors than their axes.
-            if axes.next().is_some_and(|(axis, short)| !(left_out.contains(&axis) || short && scope == Scope::All)) {
+            // The screen has a better use for vectors than their axes.
+            if axes.next().is_some_and(|(axis, vector)| !(left_out.contains(&axis) || vector && scope == Scope::All)) {
                 out.push(round(value * per_step, &mut error));
             }
         });

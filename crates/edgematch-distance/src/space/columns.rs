@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 
-use super::{Fields, Rows, Scope};
+use super::{Field, Fields, Rows, Scope};
 
 /// Rows of this many plain words fill vectors by themselves, and are compared as they lie.
 const LONG: usize = 24;
@@ -32,14 +32,13 @@ impl Columns {
             return;
         }
         self.entries.clear();
-        if let Some(length) = fields.rich.iter().map(|field| field.short).sum::<Option<usize>>().filter(|&sum| sum > 0)
-        {
+        if let Some(length) = fields.rich.iter().map(Field::short).sum::<Option<usize>>().filter(|&sum| sum > 0) {
             self.entries.resize(self.costs.len() * length, [f64::NAN; 8]);
             for (column, &row) in self.chosen.iter().enumerate() {
                 let mut at = column / 8 * length;
                 for (field, value) in fields.rich_values(rows.get(row.into())) {
                     self.entries[at..].iter_mut().zip(value).for_each(|(lanes, &entry)| lanes[column % 8] = entry);
-                    at += field.short.unwrap_or(0);
+                    at += field.short().unwrap_or(0);
                 }
             }
         }

@@ -30,8 +30,8 @@ pub(crate) struct Field {
     pub weight: f64,
     low: f64,
     scale: f64,
-    /// The length of a vector that is short, and whose scale is so moderate that no square of note leaves `f64`.
-    pub short: Option<usize>,
+    /// The length of a vector, if it is known and the scale is so moderate that no square of note leaves `f64`.
+    pub length: Option<usize>,
 }
 
 /// The compared attributes of vertices, or of edges.
@@ -135,10 +135,20 @@ impl Field {
             (_, Some(Center::Number(center))) => (center - scale / 2.0).max(f64::MIN),
             (low, _) => low.unwrap_or(0.0),
         };
-        let is_short =
-            |length: &usize| attribute.kind == Kind::Vector && *length < 16 && (1e-100..1e100).contains(&scale);
-        let (weight, short) = ((attribute.weight / grain / 2.0).round() * 2.0, attribute.length().filter(is_short));
-        Self { attribute: attribute.clone(), weight, low, scale, short }
+        let length = attribute.length().filter(|_| attribute.kind == Kind::Vector && (1e-100..1e100).contains(&scale));
+        Self {
+            attribute: attribute.clone(),
+            weight: (attribute.weight / grain / 2.0).round() * 2.0,
+            low,
+            scale,
+            length,
+        }
+    }
+
+    /// The length of a vector that is too short to fill lanes by itself, so that many are compared side by side.
+    #[inline]
+    pub fn short(&self) -> Option<usize> {
+        self.length.filter(|&length| length < 16)
     }
 
     fn center(&self) -> Datum<'static> {
@@ -196,7 +206,9 @@ impl Field {
             Kind::Sequence => crate::sequence::levenshtein(a, b) as f64 / self.scale,
             _ if a.len() != b.len() => 1.0,
             Kind::Gaussian => gaussian::hellinger(a, b),
-            _ if self.short.is_some() => return (euclidean(a, b) * (self.weight / self.scale)).min(self.weight).ceil(),
+            _ if self.length.is_some() => {
+                return (euclidean(a, b) * (self.weight / self.scale)).min(self.weight).ceil();
+            }
             _ => euclidean(a, b) / self.scale,
         };
         (difference.min(1.0) * self.weight).ceil()

@@ -62,7 +62,5 @@ fn the_fixture_has_its_graphs_and_answers() {
         kept.exists().then(|| fs::remove_dir_all(&kept).unwrap());
         write(&kept);
     }
-    if kept.exists() {
-        verify(&kept);
-    }
+    verify(&kept);
 }
