@@ -89,7 +89,7 @@ impl Plan {
         match section {
             Section::Solver => solver::report(self.size, budget, report),
             Section::Queries => queries::report(sets, budget, report),
-            Section::Trees => trees::report(photos, words, budget, allowance, report),
+            Section::Trees => trees::report(sets.preferring("coil-del"), words, budget, allowance, report),
             Section::Filter => figures::report_filter(photos, budget, report),
             Section::Matches => figures::report_matches(photos, budget, report),
             Section::Writes => writes::report(photos, budget, report),
