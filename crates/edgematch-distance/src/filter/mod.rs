@@ -20,6 +20,8 @@ use crate::space::{GRAINS, MISSING, Mode, to_units};
 use crate::{Center, Encoded, Scope, Space};
 use features::Features;
 
+/// The most coordinates of a filter vector. Reading them all costs a small part of screening even the least graph.
+const WIDTH: usize = 128;
 /// Samples of fewer graphs teach too little to be worth the time.
 const LEAST_SAMPLE: usize = 128;
 
@@ -44,11 +46,7 @@ impl Filter {
     /// Fits a filter to a sample of a collection.
     pub fn fit(space: &Space, sample: &[Encoded]) -> Self {
         let features = Features::new(space, sample);
-        // Reading a vector should cost much less than the distance of two typical graphs.
-        let elements = sample.iter().map(|graph| graph.matched().len()).sum::<usize>() / sample.len().max(1);
-        let row = space.fields(Side::Vertex).center.len();
-        let most = (elements * (row + 4)).next_multiple_of(16).clamp(64, 128);
-        let width = features.count.next_multiple_of(16).clamp(16, most);
+        let width = features.count.next_multiple_of(16).clamp(16, WIDTH);
         let mut filter = Self {
             fold: fold::blind(features.count, width),
             features,
@@ -65,8 +63,12 @@ impl Filter {
             };
             filter.fold = fold::learn(&sample.iter().map(long).collect::<Vec<_>>(), &filter.features.counts(), width);
         }
-        let sums = sample.iter().flat_map(|graph| filter.sums(space, graph));
-        let reach = sums.fold(f64::from(space.largest()) / 64.0, |reach, sum| reach.max(sum.abs()));
+        let reach = |graph| filter.sums(space, graph).into_iter().fold(0.0, |reach, sum| sum.abs().max(reach));
+        let mut reaches: Vec<f64> = sample.iter().map(reach).filter(|&reach| reach > 0.0).collect();
+        reaches.sort_by(f64::total_cmp);
+        // A few giants are clamped, rather than let them make the steps too coarse for all the others.
+        let reach = reaches.last().map_or(0.0, |most| most.min(6.0 * reaches[reaches.len() / 2]));
+        let reach = reach.max(f64::from(space.largest()) / 64.0);
         filter.step = 2f64.powi((1.5 * reach / f64::from(MAX_COORDINATE)).log2().ceil().max(0.0) as i32);
         let mut is_rounded = vec![false; width];
         for feature in filter.features.rounded(space, filter.step) {
