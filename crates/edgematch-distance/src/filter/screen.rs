@@ -127,16 +127,22 @@ impl Screen {
         let tolls = elements.len().abs_diff(self.count) as f64 * self.toll;
         let typical = (expected - tolls) / (self.step * elements.len().max(self.count) as f64);
         // The typical cost of a pair becomes 24 to 48 of the 255 that a cell can hold.
-        let shift = (typical as u32 / 24).max(1).ilog2().min(7);
-        let steps = dispatch!(self.level, simd => match self.padding.len() {
-            1 => self.reduce::<_, 1>(simd, rows, elements, shift),
-            2 => self.reduce::<_, 2>(simd, rows, elements, shift),
-            3 => self.reduce::<_, 3>(simd, rows, elements, shift),
-            4 => self.reduce::<_, 4>(simd, rows, elements, shift),
-            6 => self.reduce::<_, 6>(simd, rows, elements, shift),
-            _ => self.reduce::<_, 8>(simd, rows, elements, shift),
-        });
-        tolls + f64::from(steps) * f64::from(1 << shift) * self.step
+        let mut shift = (typical as u32 / 24).max(1).ilog2().min(7);
+        loop {
+            let steps = dispatch!(self.level, simd => match self.padding.len() {
+                1 => self.reduce::<_, 1>(simd, rows, elements, shift),
+                2 => self.reduce::<_, 2>(simd, rows, elements, shift),
+                3 => self.reduce::<_, 3>(simd, rows, elements, shift),
+                4 => self.reduce::<_, 4>(simd, rows, elements, shift),
+                6 => self.reduce::<_, 6>(simd, rows, elements, shift),
+                _ => self.reduce::<_, 8>(simd, rows, elements, shift),
+            });
+            // Cells that are mostly full say that far too little was expected, as where a filter vector sees little.
+            if shift == 7 || steps < 240 * elements.len().max(self.count) as i32 {
+                return tolls + f64::from(steps) * f64::from(1 << shift) * self.step;
+            }
+            shift += 1;
+        }
     }
 
     /// Fills `ends` with each vertex's costs against the columns' sources and targets, and `kinds` likewise.
