@@ -14,6 +14,7 @@ use edgematch_graph::Side;
 pub use components::Components;
 pub use pages::{GROUP, Sieve};
 
+use crate::space::nearest;
 use crate::{Columns, Rows, Scope, Space};
 
 /// The gap of two components whose similarity is 0.
@@ -112,8 +113,7 @@ impl Space {
 
 #[inline(always)]
 fn round_gap(grains: f64, gap_per_grain: f64) -> i32 {
-    // Adding 2⁵² rounds to the nearest whole number, and leaves that in the low bits.
-    (grains * gap_per_grain + 4_503_599_627_370_496.0).to_bits() as i32
+    nearest(grains * gap_per_grain) as i32
 }
 
 /// Finds the optimal matching of one query's components to those of many graphs.

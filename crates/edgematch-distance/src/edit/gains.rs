@@ -5,6 +5,7 @@ use edgematch_graph::Side;
 
 use super::ONE;
 use super::skeleton::Skeleton;
+use crate::space::nearest;
 use crate::{Columns, Encoded, Scope, Space};
 
 /// Edges are counted in this many classes of equal kinds.
@@ -49,8 +50,7 @@ impl Gains {
             let fields = space.fields(side);
             let scale =
                 Some(ONE as f64 / fields.largest(Scope::Stated)).filter(|scale| scale.is_finite()).unwrap_or(0.0);
-            // Adding 2⁵² rounds to the nearest whole number, and leaves that in the low bits.
-            let round = |grains: &f64| ((grains * scale + 4_503_599_627_370_496.0).to_bits() & ((1 << 52) - 1)) as i64;
+            let round = |grains: &f64| nearest(grains * scale);
             self.columns.load(fields, Scope::Stated, b.rows(side), 0..width as u16);
             costs.columns = width;
             costs.cells.clear();

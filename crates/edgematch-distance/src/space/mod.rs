@@ -117,6 +117,13 @@ impl Space {
 /// Rounds a whole number of grains up to units.
 #[inline(always)]
 pub(crate) fn to_units(grains: f64) -> i32 {
-    // Adding 2⁵² leaves the whole number in the low bits. Unlike a cast, this vectorizes on every CPU.
-    ((grains + (GRAINS - 1.0) + 4_503_599_627_370_496.0).to_bits() >> GRAIN_BITS) as i32
+    (nearest(grains + (GRAINS - 1.0)) >> GRAIN_BITS) as i32
+}
+
+/// The whole number nearest to one from 0 to below 2⁵². Unlike `round` and a cast, this vectorizes on every CPU.
+#[inline(always)]
+pub(crate) fn nearest(number: f64) -> i64 {
+    const SHIFT: u64 = 1 << 52;
+    // Adding 2⁵² rounds, and leaves the whole number in the low bits.
+    ((number + SHIFT as f64).to_bits() & (SHIFT - 1)) as i64
 }

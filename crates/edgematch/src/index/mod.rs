@@ -150,7 +150,7 @@ impl Index {
         let packed = self.packed(slot)?;
         let Some(numbers) = Some(packed.rows[0]).filter(|numbers| self.shared[0].is_some() && numbers.len() < 256)
         else {
-            return self.unpack(slot, graph);
+            return self.copy_out(&packed, packed.rows, graph);
         };
         // Rows whose numbers end alike may stay apart, which does no harm.
         let (mut distinct, mut last_place, mut places, mut count) = ([u16::MAX; 256], [u8::MAX; 256], [0u8; 256], 0);
