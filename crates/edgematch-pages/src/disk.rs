@@ -3,7 +3,10 @@ use std::io;
 use std::ops::Deref;
 use std::path::Path;
 
-use memmap2::{Mmap, MmapMut};
+use bytemuck::{Pod, Zeroable};
+use bytes::Bytes;
+
+use crate::layout::ALIGNMENT;
 
 /// All the I/O that a store does. [`OsDisk`](crate::OsDisk) is the real one.
 ///
@@ -56,16 +59,27 @@ pub trait DiskFile: Send + Sync {
 /// A lock, held until this is dropped.
 pub type DiskLock = Box<dyn Send + Sync>;
 
-/// The read-only bytes of a whole file, aligned to a page.
+/// The read-only bytes of a whole file, aligned as its sections are.
 #[derive(Debug)]
-pub struct Mapping(pub(crate) Mmap);
+pub struct Mapping(pub(crate) Bytes);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; ALIGNMENT as usize]);
+
+/// Aligned bytes on the heap, which cost no system call.
+struct Lines(Vec<Line>);
+
+impl AsRef<[u8]> for Lines {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
 
 impl Mapping {
     /// A copy of `bytes` that no file backs.
-    pub fn copy_of(bytes: &[u8]) -> io::Result<Self> {
-        let mut map = MmapMut::map_anon(bytes.len())?;
-        map.copy_from_slice(bytes);
-        map.make_read_only().map(Self)
+    pub fn copy_of(bytes: &[u8]) -> Self {
+        Self(Bytes::from_owner(Lines(bytemuck::pod_collect_to_vec(bytes))).slice(..bytes.len()))
     }
 }
 

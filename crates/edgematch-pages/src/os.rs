@@ -1,8 +1,9 @@
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
 use std::path::Path;
 
+use bytes::Bytes;
 use memmap2::Mmap;
 
 use crate::{Disk, DiskFile, DiskLock, Mapping};
@@ -50,7 +51,7 @@ impl Disk for OsDisk {
         let file = File::open(path)?;
         // SAFETY: only finished files are mapped. They are never written or truncated again, since `create` unlinks
         // an old file of the same name. That other programs leave them alone is a stated assumption of the format.
-        unsafe { Mmap::map(&file) }.map(Mapping)
+        unsafe { Mmap::map(&file) }.map(|map| Mapping(Bytes::from_owner(map)))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -126,14 +127,26 @@ struct OsFile {
 }
 
 impl DiskFile for OsFile {
+    #[cfg(unix)]
     fn read_at(&mut self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        self.file.seek(SeekFrom::Start(offset))?;
-        self.file.read_exact(bytes)
+        std::os::unix::fs::FileExt::read_exact_at(&self.file, bytes, offset)
     }
 
+    #[cfg(unix)]
     fn write_at(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        self.file.seek(SeekFrom::Start(offset))?;
-        self.file.write_all(bytes)
+        std::os::unix::fs::FileExt::write_all_at(&self.file, bytes, offset)
+    }
+
+    #[cfg(not(unix))]
+    fn read_at(&mut self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        io::Seek::seek(&mut self.file, io::SeekFrom::Start(offset))?;
+        io::Read::read_exact(&mut self.file, bytes)
+    }
+
+    #[cfg(not(unix))]
+    fn write_at(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        io::Seek::seek(&mut self.file, io::SeekFrom::Start(offset))?;
+        io::Write::write_all(&mut self.file, bytes)
     }
 
     fn sync(&mut self) -> io::Result<()> {

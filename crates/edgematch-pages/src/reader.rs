@@ -49,6 +49,12 @@ impl Reader {
         Self::new(disk.map(path).during("open", path)?, path)
     }
 
+    /// Whether a file's first section starts with these bytes. It takes one small read, and checks nothing else.
+    pub fn starts_with(disk: &Arc<dyn Disk>, path: &Path, expected: &[u8]) -> bool {
+        let mut found = vec![0; expected.len()];
+        disk.open(path, false).and_then(|mut file| file.read_at(ALIGNMENT, &mut found)).is_ok() && found == expected
+    }
+
     pub(crate) fn new(bytes: Mapping, path: &Path) -> Result<Self> {
         let footer = frame(&bytes, path)?;
         let directory = footer.directory as usize..footer.body as usize;

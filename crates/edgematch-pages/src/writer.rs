@@ -96,7 +96,7 @@ impl Writer {
         self.seal()?;
         let reader = match &self.target {
             Some((disk, _)) => Reader::open(disk, &self.path)?,
-            None => Reader::new(Mapping::copy_of(&self.buffer).during("map", &self.path)?, &self.path)?,
+            None => Reader::new(Mapping::copy_of(&self.buffer), &self.path)?,
         };
         self.target = None;
         Ok(reader)

@@ -147,9 +147,9 @@ fn no_bound_exceeds_the_loss_and_none_is_trivial() {
                     }
                 }
             }
-            for (own, sketch) in query.iter().zip(filter.component_sketches(space, query)) {
+            for (own, sketch) in query.iter().zip(query.iter().map(filter.component_sketcher(space))) {
                 for stored in components.iter().map(|graph| &graph.rows) {
-                    for (row, other) in stored.iter().zip(filter.component_sketches(space, stored)) {
+                    for (row, other) in stored.iter().zip(stored.iter().map(filter.component_sketcher(space))) {
                         let (gap, bound) =
                             (space.gap(own, row), filter.component_shape(space).between(&sketch, &other));
                         assert!(bound <= gap.into(), "{bound} > {gap} under {:?}", case.schema);

@@ -55,11 +55,11 @@ impl Filter {
         Shape { width, norm: Norm::Sum, step, slack, gap_added: 0.0, gap_alone: 0.0 }
     }
 
-    /// The sketch of each component: its coarse coordinates, then half of each label's weight in one of its buckets.
+    /// Makes the sketch of a component: its coarse coordinates, then half of each label's weight in one of its buckets.
     /// What does not fit is left out, which only lowers the bound.
-    pub fn component_sketches<'a>(&'a self, space: &'a Space, rows: &'a Rows) -> impl Iterator<Item = Sketch> {
+    pub fn component_sketcher<'a>(&'a self, space: &'a Space) -> impl Fn(&[f64]) -> Sketch + Sync {
         let ((axes, weights), width) = (self.stated_form(space), self.component_shape(space).width);
-        rows.iter().map(move |row| {
+        move |row| {
             let mut coordinates = Vec::with_capacity(width);
             self.coarsen_stated(space, row, &mut coordinates);
             let codes = coordinates.split_off(axes);
@@ -69,6 +69,6 @@ impl Filter {
             }
             coordinates.resize(width, 0);
             Sketch { coordinates, size: 0 }
-        })
+        }
     }
 }

@@ -11,6 +11,7 @@
 //!   and a missing one half of it.
 
 use edgematch_graph::{Kind, Side};
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::axes::Axes;
@@ -41,17 +42,8 @@ struct Bins {
     first: usize,
     /// Where one bin ends and the next begins, in rising order, in units.
     cuts: Vec<i32>,
-    origin: Origin,
-}
-
-/// Where a bin's feature is 0.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Origin {
-    /// At this value of the axis.
-    Value(f64),
-    /// Halfway through each bin of an axis that reaches this far either way. Under `max` an unmatched element is allowed
-    /// for as if it were as far from the origin as any can be, and from here every element is.
-    Halfway(f64),
+    /// For each bin, how far above its start its feature is 0. The first bin counts from 0.
+    origins: Vec<f64>,
 }
 
 /// The features of one label attribute: one for each common label, and some that the others share.
@@ -96,7 +88,10 @@ fn uses(graph: &Encoded, side: Side) -> impl Iterator<Item = [usize; 2]> {
 
 #[inline]
 fn ordered(space: &Space, [source, target]: [f64; 2]) -> [f64; 2] {
-    if source > target && space.mode() == Mode::Undirected { [target, source] } else { [source, target] }
+    if space.mode() != Mode::Undirected {
+        return [source, target];
+    }
+    [if source < target { source } else { target }, if source > target { source } else { target }]
 }
 
 impl Features {
@@ -109,7 +104,7 @@ impl Features {
         for &(side, values) in sides(space) {
             let fields = space.fields(side);
             let rows = sample.iter().flat_map(|g| uses(g, side).map(move |rows| rows.map(|row| g.rows(side).get(row))));
-            let wanted = if fields.plain.len() + fields.rich.len() > 16 { 2048 } else { 16_384 };
+            let wanted = if fields.plain.len() + fields.rich.len() > 16 { 2048 } else { 8192 };
             used[side as usize] = rows.step_by(total.div_ceil(wanted).max(1)).flatten().collect();
             let axes = Axes::new(fields, &used[side as usize]);
             lines += values * axes.count;
@@ -138,12 +133,21 @@ impl Features {
             cuts.retain(|cut| Some(cut) != seen.first() && Some(cut) != seen.last());
             let first = self.count;
             self.count += cuts.len() + 1;
-            let origin = match own.axes.reach(fields, axis) {
-                _ if space.is_centered() => Origin::Value(center[axis]),
-                Some(reach) => Origin::Halfway(reach),
-                None => Origin::Value(0.0),
+            let cut = |at: usize| cuts.get(at).map(|&cut| f64::from(cut));
+            let origin = |bin: usize| {
+                let start = cut(bin.wrapping_sub(1));
+                let (low, high) = (start.unwrap_or(f64::MIN), cut(bin).unwrap_or(f64::MAX));
+                let origin = match own.axes.reach(fields, axis) {
+                    _ if space.is_centered() => center[axis],
+                    // Under `max` an unmatched element is allowed for as if it were as far from the origin as any can
+                    // be. From halfway through each bin, every element is.
+                    Some(reach) => low.max(-reach).midpoint(high.min(reach)),
+                    None => 0.0,
+                };
+                origin.max(low).min(high) - start.unwrap_or(0.0)
             };
-            own.bins.push(Bins { first, cuts, origin });
+            let origins = (0..=cuts.len()).map(origin).collect();
+            own.bins.push(Bins { first, cuts, origins });
         }
     }
 
@@ -179,25 +183,30 @@ impl Features {
     }
 
     /// Calls `add` with features of a graph and amounts, whose sums are its vector.
-    #[inline]
-    pub fn each(&self, space: &Space, graph: &Encoded, mut add: impl FnMut(usize, f64)) {
+    pub fn each(&self, space: &Space, graph: &Encoded, add: impl FnMut(usize, f64)) {
+        dispatch!(Level::new(), _simd => self.visit(space, graph, add));
+    }
+
+    #[inline(always)]
+    fn visit(&self, space: &Space, graph: &Encoded, mut add: impl FnMut(usize, f64)) {
         let (mut points, mut counts) = (Vec::with_capacity(256), Vec::new());
-        let mut tallies = [[(0.0, 0.0); MAX_BINS]; 2];
+        let mut lines = vec![0.0; 2 * graph.matched().len()];
+        let (lesser, greater) = lines.split_at_mut(graph.matched().len());
         for &(side, values) in sides(space) {
             let (fields, rows, own) = (space.fields(side), graph.rows(side), &self.sides[side as usize]);
             points.clear();
             rows.iter().for_each(|row| own.axes.project(fields, row, |value| points.push(value)));
             for (axis, bins) in own.bins.chunks_exact(values).enumerate() {
-                for ends in uses(graph, side) {
-                    let pair = ordered(space, ends.map(|row| points[row * own.axes.count + axis]));
-                    for ((bins, tally), value) in bins.iter().zip(&mut tallies).zip(pair) {
-                        let (count, sum) = &mut tally[bins.cuts.iter().filter(|&&cut| f64::from(cut) < value).count()];
-                        (*count, *sum) = (*count + 1.0, *sum + value);
+                for (ends, (lesser, greater)) in uses(graph, side).zip(lesser.iter_mut().zip(greater.iter_mut())) {
+                    [*lesser, *greater] = ordered(space, ends.map(|row| points[row * own.axes.count + axis]));
+                }
+                for (bins, values) in bins.iter().zip([&*lesser, &*greater]) {
+                    match bins.cuts.len() {
+                        0..2 => bins.spread::<2>(values, &mut add),
+                        2..8 => bins.spread::<8>(values, &mut add),
+                        _ => bins.spread::<MAX_BINS>(values, &mut add),
                     }
                 }
-                bins.iter()
-                    .zip(&mut tallies)
-                    .for_each(|(bins, tally)| bins.spread(tally, graph.matched().len(), &mut add));
             }
             if own.labels.is_empty() {
                 continue;
@@ -218,21 +227,20 @@ impl Features {
 }
 
 impl Bins {
-    /// From the number and the sum of the values in each bin, to the sum of all values clamped to each bin. It
-    /// leaves the tally empty.
-    #[inline]
-    fn spread(&self, tally: &mut [(f64, f64)], total: usize, add: &mut impl FnMut(usize, f64)) {
-        let (total, mut below) = (total as f64, 0.0);
-        let cut = |at: usize| self.cuts.get(at).map(|&cut| f64::from(cut));
-        for (bin, (count, sum)) in tally.iter_mut().take(self.cuts.len() + 1).map(std::mem::take).enumerate() {
-            let (low, high) = (cut(bin.wrapping_sub(1)).unwrap_or(-1e12), cut(bin).unwrap_or(1e12));
-            let clamped = below * low + sum + (total - below - count) * high;
-            let origin = match self.origin {
-                Origin::Value(value) => value,
-                Origin::Halfway(reach) => low.max(-reach).midpoint(high.min(reach)),
-            };
-            add(self.first + bin, clamped - total * origin.max(low).min(high));
-            below += count;
+    /// Gives out each bin's feature, summed over these values. There are at most `BINS`.
+    ///
+    /// How far a value reaches into a bin is the value capped at the bin's end, less the value capped at its start.
+    #[inline(always)]
+    fn spread<const BINS: usize>(&self, values: &[f64], add: &mut impl FnMut(usize, f64)) {
+        let ends: [f64; BINS] = std::array::from_fn(|bin| self.cuts.get(bin).map_or(f64::MAX, |&cut| cut.into()));
+        let mut capped = [0.0; BINS];
+        for &value in values {
+            (0..BINS).for_each(|bin| capped[bin] += if value < ends[bin] { value } else { ends[bin] });
+        }
+        let mut before = 0.0;
+        for (feature, (capped, origin)) in (self.first..).zip(capped.into_iter().zip(&self.origins)) {
+            add(feature, capped - before - values.len() as f64 * origin);
+            before = capped;
         }
     }
 }

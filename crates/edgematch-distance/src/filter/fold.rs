@@ -4,7 +4,8 @@
 //! differences have the same sign, or one of them is 0. So the features are joined greedily, the cheapest pair first,
 //! by what is lost on pairs of near neighbors: those are the pairs that a filter has to tell apart.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
+use rayon::prelude::*;
 
 /// Features beyond this many are joined blindly first.
 const MOST: usize = 640;
@@ -25,33 +26,42 @@ pub(super) fn learn(vectors: &[Vec<f32>], counts: &[bool], width: usize) -> Vec<
         short
     };
     let vectors: Vec<_> = vectors.iter().map(shorten).collect();
-    let fold = dispatch!(Level::new(), _simd => join(differences(&vectors, count), counts[..count].to_vec(), width));
+    let columns = differences(&vectors, count);
+    let fold = dispatch!(Level::new(), simd => join(simd, columns, counts[..count].to_vec(), width));
     (0..features).map(|feature| fold[feature % count]).collect()
 }
 
 /// For each feature, how it differs between some graphs and their nearest neighbors.
-#[inline(always)]
 fn differences(vectors: &[Vec<f32>], features: usize) -> Vec<Vec<f32>> {
     let probes = (vectors.len() / 4).min(384);
+    let pair =
+        |place: usize| (&vectors[place], dispatch!(Level::new(), simd => nearest(simd, &vectors[place], vectors)));
+    let pairs: Vec<_> = (0..probes).into_par_iter().map(|probe| pair(probe * (vectors.len() / probes))).collect();
     let mut columns = vec![vec![0.0; probes.next_multiple_of(16)]; features];
-    for (pair, probe) in vectors.iter().step_by(vectors.len() / probes).take(probes).enumerate() {
-        let mut nearest = (f32::INFINITY, probe);
-        for other in vectors {
-            let apart = norms(probe, other)[1];
-            if apart > 0.0 && apart < nearest.0 {
-                nearest = (apart, other);
-            }
-        }
+    for (pair, (probe, (apart, nearest))) in pairs.into_iter().enumerate() {
         // Each pair has the same say, however large its graphs are.
-        for (column, (a, b)) in columns.iter_mut().zip(probe.iter().zip(nearest.1)) {
-            column[pair] = (a - b) / nearest.0;
+        for (column, (a, b)) in columns.iter_mut().zip(probe.iter().zip(nearest)) {
+            column[pair] = (a - b) / apart;
         }
     }
     columns
 }
 
+/// The nearest vector that differs from `probe`, with its distance.
 #[inline(always)]
-fn join(mut columns: Vec<Vec<f32>>, mut counts: Vec<bool>, width: usize) -> Vec<i16> {
+fn nearest<'a, S: Simd>(simd: S, probe: &'a [f32], vectors: &'a [Vec<f32>]) -> (f32, &'a [f32]) {
+    let mut nearest = (f32::INFINITY, probe);
+    for other in vectors {
+        let apart = norms(simd, probe, other)[1];
+        if apart > 0.0 && apart < nearest.0 {
+            nearest = (apart, other);
+        }
+    }
+    nearest
+}
+
+#[inline(always)]
+fn join<S: Simd>(simd: S, mut columns: Vec<Vec<f32>>, mut counts: Vec<bool>, width: usize) -> Vec<i16> {
     let count = columns.len();
     let mut groups: Vec<Vec<(usize, i16)>> = (0..count).map(|feature| vec![(feature, 1)]).collect();
     let mut sizes: Vec<f32> = columns.iter().map(|column| column.iter().map(|value| value.abs()).sum()).collect();
@@ -65,7 +75,7 @@ fn join(mut columns: Vec<Vec<f32>>, mut counts: Vec<bool>, width: usize) -> Vec<
         let afresh = changed.len() == count;
         for &a in &changed {
             for b in (0..if afresh { a } else { count }).filter(|&b| b != a && !groups[b].is_empty()) {
-                let [added, subtracted] = norms(&columns[a], &columns[b]);
+                let [added, subtracted] = norms(simd, &columns[a], &columns[b]);
                 let subtracted = if counts[a] || counts[b] { 0.0 } else { subtracted };
                 let weight = |group: usize| sizes[group] + unseen * groups[group].len() as f32;
                 let chance = 4.0 * weight(a) * weight(b) / columns[a].len() as f32;
@@ -102,13 +112,11 @@ fn join(mut columns: Vec<Vec<f32>>, mut counts: Vec<bool>, width: usize) -> Vec<
 
 /// The L1 norms of the sum and of the difference.
 #[inline(always)]
-fn norms(a: &[f32], b: &[f32]) -> [f32; 2] {
-    let mut sums = [[0.0; 16]; 2];
+fn norms<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> [f32; 2] {
+    let (mut added, mut subtracted) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
     for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
-        for lane in 0..16 {
-            sums[0][lane] += (a[lane] + b[lane]).abs();
-            sums[1][lane] += (a[lane] - b[lane]).abs();
-        }
+        let (a, b) = (f32x16::load_array_ref(simd, a), f32x16::load_array_ref(simd, b));
+        (added, subtracted) = (added + (a + b).abs(), subtracted + (a - b).abs());
     }
-    [sums[0].iter().sum(), sums[1].iter().sum()]
+    [added.reduce_sum(), subtracted.reduce_sum()]
 }

@@ -9,6 +9,7 @@ mod screen;
 
 use edgematch_graph::Side;
 use edgematch_mtree::{MAX_COORDINATE, Norm, Shape, Sketch};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use axes::Axes;
@@ -61,10 +62,11 @@ impl Filter {
                 filter.features.each(space, graph, |feature, amount| vector[feature] += amount as f32);
                 vector
             };
-            filter.fold = fold::learn(&sample.iter().map(long).collect::<Vec<_>>(), &filter.features.counts(), width);
+            filter.fold =
+                fold::learn(&sample.par_iter().map(long).collect::<Vec<_>>(), &filter.features.counts(), width);
         }
         let reach = |graph| filter.sums(space, graph).into_iter().fold(0.0, |reach, sum| sum.abs().max(reach));
-        let mut reaches: Vec<f64> = sample.iter().map(reach).filter(|&reach| reach > 0.0).collect();
+        let mut reaches: Vec<f64> = sample.par_iter().map(reach).filter(|&reach| reach > 0.0).collect();
         reaches.sort_by(f64::total_cmp);
         // A few giants are clamped, rather than let them make the steps too coarse for all the others.
         let reach = reaches.last().map_or(0.0, |most| most.min(6.0 * reaches[reaches.len() / 2]));

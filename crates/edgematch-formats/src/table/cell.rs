@@ -71,6 +71,7 @@ fn vector(text: &str) -> Option<Value> {
 }
 
 /// The value of a cell on its own: missing, a finite number with a decimal point, a truth value, or else text.
+#[cfg(feature = "molecules")]
 pub(crate) fn value(text: &str) -> Option<Value> {
     if text.is_empty() || is_marker(text) { None } else { Some(literal(text)) }
 }

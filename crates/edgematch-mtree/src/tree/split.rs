@@ -38,7 +38,7 @@ pub(super) fn split(sketches: &Sketches, objects: &mut [u32], depth: u32) -> Vec
     objects.iter_mut().zip(keyed).for_each(|(object, (_, sorted))| *object = sorted);
 
     let (left, right) = objects.split_at_mut(middle);
-    let (mut cuts, mut more) = if count > 4096 {
+    let (mut cuts, mut more) = if count > 512 {
         rayon::join(|| split(sketches, left, depth + 1), || split(sketches, right, depth + 1))
     } else {
         (split(sketches, left, depth + 1), split(sketches, right, depth + 1))

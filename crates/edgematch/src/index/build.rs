@@ -1,6 +1,7 @@
 //! Building an index, in two passes over the records: one to sketch the graphs, and one to write them in leaf order.
-//! Only the sketches are held in between.
+//! Only the sketches are held in between, unless the records are few.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,6 +29,8 @@ struct Builder<'a> {
     space: &'a Space,
     records: &'a Records,
     control: &'a Control,
+    /// All the graphs if they are few, so that they are read only once.
+    held: Vec<Encoded>,
 }
 
 /// The graphs of one leaf.
@@ -40,19 +43,25 @@ struct PackedLeaf {
 }
 
 impl Index {
-    /// Writes the index of these records. Without `trees` the radii stay unknown and the components get no tree.
+    /// Writes the index of these records, with the filters of `lender` or else with its own.
+    ///
+    /// With a lender, or without `trees`, the radii stay unknown and the components get no tree.
     pub(crate) fn write(
         space: &Arc<Space>,
         records: &Records,
+        lender: Option<&Self>,
         trees: bool,
         out: &mut Writer,
         control: &Control,
     ) -> Result<()> {
-        let builder = Builder { space, records, control };
-        let (filter, edit_filter) = builder.fit_filters()?;
+        let (builder, trees) = (Builder::new(space, records, control)?, trees && lender.is_none());
+        let (filter, edit_filter) = match lender {
+            Some(lender) => (lender.filter.clone(), lender.edits.filter.clone()),
+            None => builder.fit_filters()?,
+        };
         let ([sketches, edit_sketches], shared) = builder.sketch(&filter, &edit_filter)?;
-        let layout = Layout::new(sketches);
-        EditIndex::write(&edit_filter, edit_sketches, &layout, records.len(), out)?;
+        let (layout, edit_layout) = rayon::join(|| Layout::new(sketches), || Layout::new(edit_sketches));
+        EditIndex::write(&edit_filter, edit_layout, &layout, records.len(), out)?;
 
         write_json(out, FILTER, &filter)?;
         let shared = shared.each_ref().map(|dictionary| dictionary.as_ref().filter(|dictionary| dictionary.pays()));
@@ -77,7 +86,7 @@ impl Index {
         }
         out.section(STARTS, &starts)?;
         layout.write(out, TREE, &to_router, |a, b| match trees {
-            true => builder.measure(&mut Matcher::default(), &builder.encode(a)?, &builder.encode(b)?),
+            true => builder.measure(&mut Matcher::default(), &*builder.encode(a)?, &*builder.encode(b)?),
             false => Ok(f64::NAN),
         })?;
         drop((layout, starts, to_router));
@@ -85,14 +94,26 @@ impl Index {
     }
 }
 
-fn rounds(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn rounds(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     (0..count).step_by(size).map(move |start| start..count.min(start + size))
 }
 
-impl Builder<'_> {
-    fn encode(&self, position: u32) -> Result<Encoded> {
+impl<'a> Builder<'a> {
+    fn new(space: &'a Space, records: &'a Records, control: &'a Control) -> Result<Self> {
+        let builder = Self { space, records, control, held: Vec::new() };
+        if records.size() > ROUND_BYTES {
+            return Ok(builder);
+        }
+        let held = (0..records.len() as u32).into_par_iter().map(|at| Ok(builder.encode(at)?.into_owned()));
+        Ok(Self { held: held.collect::<Result<_>>()?, ..builder })
+    }
+
+    fn encode(&self, position: u32) -> Result<Cow<'_, Encoded>> {
         self.control.check()?;
-        Ok(self.space.encode(&self.records.graph(position)?)?)
+        Ok(match self.held.get(position as usize) {
+            Some(graph) => Cow::Borrowed(graph),
+            None => Cow::Owned(self.space.encode(&self.records.graph(position)?)?),
+        })
     }
 
     fn mean_size(&self) -> usize {
@@ -106,7 +127,9 @@ impl Builder<'_> {
 
     fn fit_filters(&self) -> Result<(Filter, EditFilter)> {
         let count = self.records.len().min(Filter::SAMPLE).min(SAMPLE_BYTES / self.mean_size() + 8);
-        let sample = (0..count).into_par_iter().map(|at| self.encode((at * self.records.len() / count) as u32));
+        let sample = (0..count)
+            .into_par_iter()
+            .map(|at| self.encode((at * self.records.len() / count) as u32).map(Cow::into_owned));
         let sample = sample.collect::<Result<Vec<_>>>()?;
         Ok((Filter::fit(self.space, &sample), EditFilter::fit(self.space, &sample)))
     }
@@ -119,18 +142,19 @@ impl Builder<'_> {
         let round = self.round();
         for positions in rounds(self.records.len(), round) {
             let done = positions.end as u64;
-            let parts = positions.into_par_iter().chunks((round / 32).clamp(1, 256)).map(|positions| {
-                let mut own = shared.each_ref().map(|wanted| wanted.as_ref().map(|_| Dictionary::default()));
-                let mut sketches = Vec::with_capacity(positions.len());
-                for position in positions {
-                    let graph = self.encode(position as u32)?;
-                    sketches.push([filter.sketch(self.space, &graph), edits.sketch(self.space, &graph)]);
-                    for (side, own) in Side::BOTH.into_iter().zip(&mut own) {
-                        *own = own.take().and_then(|own| own.add(graph.rows(side)));
+            let parts =
+                positions.into_par_iter().chunks((round.min(self.records.len()) / 32).clamp(1, 256)).map(|positions| {
+                    let mut own = shared.each_ref().map(|wanted| wanted.as_ref().map(|_| Dictionary::default()));
+                    let mut sketches = Vec::with_capacity(positions.len());
+                    for position in positions {
+                        let graph = self.encode(position as u32)?;
+                        sketches.push([filter.sketch(self.space, &graph), edits.sketch(self.space, &graph)]);
+                        for (side, own) in Side::BOTH.into_iter().zip(&mut own) {
+                            *own = own.take().and_then(|own| own.add(graph.rows(side)));
+                        }
                     }
-                }
-                Ok((sketches, own))
-            });
+                    Ok((sketches, own))
+                });
             for (part, own) in parts.collect::<Result<Vec<_>>>()? {
                 part.iter().for_each(|both| sketches.iter_mut().zip(both).for_each(|(all, own)| all.push(own)));
                 for (shared, own) in shared.iter_mut().zip(own) {
@@ -156,12 +180,12 @@ impl Builder<'_> {
             packed::pack(self.space, filter, shared, &graph, &mut leaf.words);
             leaf.ends.push(leaf.words.len());
             components.extend(self.space.has_components().then(|| Components::new(self.space, &graph.vertices)));
-            let graph = graph.merged();
-            leaf.to_router.push(match (&router, &mut matcher) {
-                (None, _) => 0.0,
-                (Some(router), Some(matcher)) => self.measure(matcher, router, &graph)?,
-                (Some(_), None) => f64::NAN,
-            });
+            let Some(matcher) = &mut matcher else {
+                leaf.to_router.push(if leaf.ends.len() == 1 { 0.0 } else { f64::NAN });
+                continue;
+            };
+            let graph = graph.into_owned().merged();
+            leaf.to_router.push(router.as_ref().map_or(Ok(0.0), |router| self.measure(matcher, router, &graph))?);
             router.get_or_insert(graph);
         }
         Ok(PackedLeaf { components: LeafComponents::new(self.space, filter, components), ..leaf })

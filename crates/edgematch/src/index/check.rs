@@ -36,7 +36,7 @@ impl Index {
         self.edits.check(&self.space, self, records.len(), control)?;
 
         let Some(stored) = &self.components else { return Ok(()) };
-        let mut gathered = Gatherer::new(stored.has_tree());
+        let mut gathered = Gatherer::new(stored.tree().is_some());
         for leaf in 0..self.tree.leaves() {
             control.step("checking", leaf as usize + 1, self.tree.leaves() as usize)?;
             let components = |(slot, _)| Ok(Components::new(&self.space, &self.encoded(slot)?.vertices));

@@ -2,11 +2,13 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use edgematch_distance::{Components, Filter, GROUP, Rows, Space};
-use edgematch_mtree::{LEAF, Layout, Sketch, Sketches, Tree};
+use edgematch_mtree::{LEAF, Layout, Sketches, Tree};
 use edgematch_pages::{Reader, Section, Writer};
 use rayon::prelude::*;
 
-use crate::{Control, Error, Result};
+use super::build::rounds;
+use super::shared::may_repeat;
+use crate::{Control, Result};
 
 const PAGES: &str = "components.pages";
 const PAGE_STARTS: &str = "components.page-starts";
@@ -77,7 +79,7 @@ impl Gatherer {
                 let number = self.numbers.get(cast_slice::<_, u64>(row)).copied().unwrap_or(self.rows.len() as u32);
                 if number as usize == self.rows.len() {
                     self.rows.push(row);
-                    if self.numbers.len() < REMEMBERED {
+                    if self.numbers.len() < REMEMBERED && may_repeat(self.rows.len(), self.postings.len()) {
                         self.numbers.insert(cast_slice(row).into(), number);
                     }
                 }
@@ -98,8 +100,12 @@ impl Gatherer {
         out.section(POSTINGS, &postings)?;
         out.section(WITHOUT, &self.without)?;
         let mut sketches = Sketches::with_capacity(filter.component_shape(space), self.rows.len());
-        filter.component_sketches(space, &self.rows).for_each(|sketch| sketches.push(&sketch));
-        control.check()?;
+        let sketch = filter.component_sketcher(space);
+        for numbers in rounds(self.rows.len(), 1 << 14) {
+            let round: Vec<_> = numbers.into_par_iter().map(|number| sketch(self.rows.get(number))).collect();
+            round.iter().for_each(|sketch| sketches.push(sketch));
+            control.check()?;
+        }
         let layout = Layout::new(sketches);
         let gap = |a: u32, b: u32| f64::from(space.gap(self.rows.get(a as usize), self.rows.get(b as usize)));
         let gaps = |leaf| layout.leaf(leaf).iter().map(|&member| gap(layout.leaf(leaf)[0], member)).collect::<Vec<_>>();
@@ -135,10 +141,10 @@ impl Gatherer {
         {
             return Err(lists.postings.damaged("they differ from the graphs' components").into());
         }
-        let sketches: Vec<Sketch> = filter.component_sketches(space, &self.rows).collect();
+        let sketch = filter.component_sketcher(space);
         let number = |slot: u32| control.check().and_then(|()| Ok(lists.tree.object(slot)? as usize));
         let gap = |a, b| Ok(f64::from(space.gap(self.rows.get(number(a)?), self.rows.get(number(b)?))));
-        lists.tree.check(sketches.len(), GAP_SLACK, |slot| Ok(sketches[number(slot)?].clone()), gap)
+        lists.tree.check(self.rows.len(), GAP_SLACK, |slot| Ok(sketch(self.rows.get(number(slot)?))), gap)
     }
 }
 
@@ -182,13 +188,8 @@ impl ComponentIndex {
         Ok(self.pages.get(range[0] as usize..range[1] as usize)?)
     }
 
-    pub fn has_tree(&self) -> bool {
-        self.lists.is_some()
-    }
-
-    pub fn tree(&self) -> Result<&ComponentTree> {
-        let cause = "a0ws needs the tree of components, and this store was loaded without trees; refit builds them";
-        self.lists.as_ref().ok_or_else(|| Error::argument("method", cause))
+    pub fn tree(&self) -> Option<&ComponentTree> {
+        self.lists.as_ref()
     }
 }
 

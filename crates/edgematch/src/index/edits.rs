@@ -1,13 +1,13 @@
 //! What the edit distance needs of an index: sketches of its own, in a tree that has boxes but no radii.
 
 use edgematch_distance::{EditFilter, Space};
-use edgematch_mtree::{LEAF, Layout, Sketches, Tree};
+use edgematch_mtree::{LEAF, Layout, Tree};
 use edgematch_pages::{Reader, Section, Writer};
 
 use super::{Index, read_json, write_json};
 use crate::{Control, Error, Result};
 
-const FILTER: &str = "edits.filter";
+pub(super) const FILTER: &str = "edits.filter";
 const SLOTS: &str = "edits.slots";
 const TREE: &str = "edits.tree";
 
@@ -20,20 +20,14 @@ pub(crate) struct EditIndex {
 }
 
 impl EditIndex {
-    pub(super) fn write(
-        filter: &EditFilter,
-        sketches: Sketches,
-        main: &Layout,
-        count: usize,
-        out: &mut Writer,
-    ) -> Result<()> {
+    pub(super) fn write(filter: &EditFilter, own: Layout, main: &Layout, count: usize, out: &mut Writer) -> Result<()> {
         let mut slots = vec![0u32; count];
         for leaf in 0..main.leaves() {
             (leaf * LEAF..).zip(main.leaf(leaf)).for_each(|(slot, &position)| slots[position as usize] = slot as u32);
         }
         out.section(SLOTS, &slots)?;
         write_json(out, FILTER, filter)?;
-        Layout::new(sketches).write(out, TREE, &vec![f64::NAN; count], |_, _| Ok::<_, Error>(f64::NAN))
+        own.write(out, TREE, &vec![f64::NAN; count], |_, _| Ok::<_, Error>(f64::NAN))
     }
 
     pub(super) fn open(file: &Reader) -> Result<Self> {

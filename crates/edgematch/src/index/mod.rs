@@ -15,6 +15,7 @@ use edgematch_distance::{CoarseRows, Encoded, Filter, PaperVector, Space};
 use edgematch_graph::Side;
 use edgematch_mtree::Tree;
 use edgematch_pages::{Reader, Section, Writer};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::{Error, Result};
 pub(crate) use build::units;
@@ -31,6 +32,8 @@ const TREE: &str = "tree";
 pub(crate) struct Index {
     space: Arc<Space>,
     filter: Filter,
+    /// A hash of both filters, by which segments that share them are known.
+    pub filters_id: u128,
     tree: Tree,
     graphs: Section,
     /// Where each slot's packed graph starts, in words of eight bytes, and where the last ends.
@@ -64,6 +67,7 @@ impl Index {
             row_words: Side::BOTH
                 .map(|side| if shared[side as usize].is_some() { 1 } else { filter.coarse_width(side) }),
             filter,
+            filters_id: xxh3_128_with_seed(file.section(FILTER)?.all()?, xxh3_64(file.section(edits::FILTER)?.all()?)),
             tree: Tree::open(file, TREE)?,
             graphs: file.section(GRAPHS)?,
             starts: file.section(STARTS)?,

@@ -15,6 +15,12 @@ fn name(side: Side, part: &str) -> String {
     format!("{}.{part}", side.name())
 }
 
+/// Whether rows are worth remembering, after this many distinct ones in this many uses. Many that have hardly repeated
+/// are measurements, and will not start to.
+pub(super) fn may_repeat(distinct: usize, uses: usize) -> bool {
+    distinct < 512 || 10 * distinct < 9 * uses
+}
+
 /// The distinct rows seen so far, numbered in order of first use.
 #[derive(Default)]
 pub(super) struct Dictionary {
@@ -39,12 +45,11 @@ impl Dictionary {
             }
         }
         self.uses += rows.len();
-        Some(self)
+        may_repeat(self.rows.len(), self.uses).then_some(self)
     }
 
     pub fn merge(self, other: &Self) -> Option<Self> {
-        let uses = self.uses + other.uses;
-        self.add(&other.rows).map(|merged| Self { uses, ..merged })
+        Self { uses: self.uses + other.uses - other.rows.len(), ..self }.add(&other.rows)
     }
 
     /// Whether the rows repeat enough to make up for looking them up.

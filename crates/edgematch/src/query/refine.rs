@@ -6,8 +6,7 @@ use edgematch_distance::{Encoded, Matcher, Outcome, Screen};
 use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Probe};
 
 use super::scope::Scope;
-use crate::index::units;
-use crate::store::Segment;
+use crate::index::{Index, units};
 use crate::{Error, Result};
 
 /// A thread keeps its workspace for the next query unless that has grown for graphs of more elements than this.
@@ -30,8 +29,8 @@ struct Workspace {
 pub(crate) struct Refiner {
     pub scope: Scope<'static>,
     pub query: Encoded,
-    /// For each segment, the query's screen once it has been needed.
-    screens: Vec<Option<Option<Box<Screen>>>>,
+    /// For each filter, by its id, the query's screen once it has been needed.
+    screens: Vec<(u128, Option<Box<Screen>>)>,
     /// Taken only when the refiner is dropped.
     work: Option<Box<Workspace>>,
     /// The graph that was measured last, with its bound and what came of it. Copies of a graph lie close together and
@@ -51,19 +50,13 @@ impl Drop for Refiner {
 
 impl Refiner {
     pub fn new(scope: &Scope<'_>, query: Encoded) -> Self {
-        let screens = scope.snapshot.segments().iter().map(|_| None).collect();
         let work = SPARE.try_with(Cell::take).ok().flatten();
-        Self { scope: scope.to_owned(), query: query.merged(), screens, work, last: None, solved: 0 }
+        Self { scope: scope.to_owned(), query: query.merged(), screens: Vec::new(), work, last: None, solved: 0 }
     }
 
     /// Each segment's tree, with the query's filter vector for it.
     pub fn probes(&self) -> Result<Vec<Probe>> {
-        let probe = |segment: &Segment| {
-            let index = segment.index()?;
-            let sketch = index.filter().sketch(self.scope.snapshot.space(), &self.query);
-            Ok(Probe { tree: index.tree().clone(), sketch, first_order: segment.first_order()? })
-        };
-        self.scope.snapshot.segments().iter().map(probe).collect()
+        self.scope.probes(Index::tree, |index| index.filter().sketch(self.scope.snapshot.space(), &self.query))
     }
 
     /// The distance by the whole cost matrix and the full solver.
@@ -94,8 +87,11 @@ impl Objects for Refiner {
             return Ok(f64::INFINITY);
         }
         let (space, index) = (self.scope.snapshot.space(), self.scope.segment(candidate).index()?);
-        let prepare = || Screen::new(index.filter(), space, &self.query).map(Box::new);
-        let Some(screen) = self.screens[candidate.tree as usize].get_or_insert_with(prepare) else { return Ok(bound) };
+        let place = self.screens.iter().position(|(id, _)| *id == index.filters_id).unwrap_or_else(|| {
+            self.screens.push((index.filters_id, Screen::new(index.filter(), space, &self.query).map(Box::new)));
+            self.screens.len() - 1
+        });
+        let Some(screen) = &mut self.screens[place].1 else { return Ok(bound) };
         let packed = index.packed(candidate.slot)?;
         let Some(elements) = packed.matched_bytes(space) else { return Ok(bound) };
         Ok(screen.bound(index.coarse_rows(&packed)?, elements, bound).max(bound))

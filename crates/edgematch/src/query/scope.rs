@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use edgematch_graph::Text;
-use edgematch_mtree::Candidate;
+use edgematch_mtree::{Candidate, Probe, Sketch, Tree};
 
 use super::selection::Selection;
+use crate::index::Index;
 use crate::store::Segment;
 use crate::{Control, Result, Snapshot};
 
@@ -42,12 +43,27 @@ impl<'a> Scope<'a> {
         if segments.iter().all(Segment::has_index) {
             return Ok(());
         }
-        self.snapshot.install(|| segments.iter().try_for_each(|segment| segment.index().map(drop)))
+        let mut lacking = segments.iter().filter(|segment| !segment.has_index());
+        self.snapshot.install(|| lacking.try_for_each(|segment| segment.prepare_index(segments).map(drop)))
     }
 
     #[inline]
     pub fn segment(&self, candidate: Candidate) -> &Segment {
         &self.snapshot.segments()[candidate.tree as usize]
+    }
+
+    /// One tree of each segment, with the query's sketch for it. Segments with the same filters share a sketch.
+    pub fn probes(&self, tree: fn(&Index) -> &Tree, sketch: impl Fn(&Index) -> Sketch) -> Result<Vec<Probe>> {
+        let segments = self.snapshot.segments();
+        let mut probes: Vec<Probe> = Vec::with_capacity(segments.len());
+        for segment in segments {
+            let index = segment.index()?;
+            let is_alike = |other: &Segment| other.index().is_ok_and(|other| other.filters_id == index.filters_id);
+            let earlier = probes.iter().zip(segments).find(|(_, other)| is_alike(other));
+            let sketch = earlier.map_or_else(|| sketch(index), |(probe, _)| probe.sketch.clone());
+            probes.push(Probe { tree: tree(index).clone(), sketch, first_order: segment.first_order()? });
+        }
+        Ok(probes)
     }
 
     /// Whether a graph may be returned.

@@ -3,6 +3,8 @@
 //! The file is written in full when it is made, so that an append changes no metadata. Each entry is written twice,
 //! at the same offset of both halves: damage to one copy cannot pass for a torn write. After its sync comes a *seal*,
 //! an empty entry that the next overwrites. It says that all before it, the manifest included, is durable.
+//!
+//! The halves take turns in the file, a block at a time. The copies thus share no block, yet reach the disk together.
 
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
@@ -20,6 +22,8 @@ use crate::{Error, Result};
 pub(super) const HALVES: RangeInclusive<usize> = 8 << 10..=256 << 10;
 /// Entries start at multiples of this, so that a torn one shares no sector with another.
 const SECTOR: usize = 512;
+/// The largest sector of any common disk.
+const BLOCK: usize = 4096;
 /// A checksum of 8 bytes, and a length of 4.
 const HEADER: usize = 12;
 
@@ -53,7 +57,11 @@ pub(super) struct Tail {
 impl Log {
     /// An empty log for a store of this many graphs and bytes of records. A small store gets room to double.
     pub fn new(number: u64, graphs: usize, bytes: usize) -> Self {
-        let half = graphs.saturating_mul(SECTOR).max(bytes).clamp(*HALVES.start(), *HALVES.end()).next_power_of_two();
+        let half = graphs
+            .saturating_mul(SECTOR)
+            .saturating_add(bytes)
+            .clamp(*HALVES.start(), *HALVES.end())
+            .next_power_of_two();
         Self { number, salt: ids::random_seed(), half, ..Self::default() }
     }
 
@@ -65,7 +73,11 @@ impl Log {
     pub fn create(&self, folder: &Folder) -> Result<Box<dyn DiskFile>> {
         let path = self.path(folder);
         let mut file = folder.disk.create(&path).during("create", &path)?;
-        file.write_at(0, &vec![0; 2 * self.half]).during("write", &path)?;
+        // In pieces, as a page cache that holds the file in one would go through all of it at each append.
+        let zeros = vec![0; self.half.min(16 * BLOCK)];
+        for offset in (0..2 * self.half).step_by(zeros.len()) {
+            file.write_at(offset as u64, &zeros).during("write", &path)?;
+        }
         file.sync().during("sync", &path)?;
         Ok(file)
     }
@@ -96,8 +108,13 @@ impl Log {
     /// Commits an entry. After an error it is unknown whether it was.
     pub fn append(&mut self, file: &mut dyn DiskFile, folder: &Folder, payload: &[u8]) -> Result<()> {
         let (frame, path) = (self.frame(payload), self.path(folder));
-        for half in [0, self.half] {
-            file.write_at((half + self.end) as u64, &frame).during("write", &path)?;
+        let (first, rest) = frame.split_at(frame.len().min(BLOCK - self.end % BLOCK));
+        let mut offset = self.end;
+        for piece in [first].into_iter().chain(rest.chunks(BLOCK)) {
+            for copy in [0, BLOCK] {
+                file.write_at((in_file(offset) + copy) as u64, piece).during("write", &path)?;
+            }
+            offset += piece.len();
         }
         file.sync().during("sync", &path)?;
         self.end += space_for(payload.len());
@@ -107,7 +124,7 @@ impl Log {
 
     /// Needs no sync, and may fail: a lost seal only makes the next commit start a new log.
     pub fn seal(&mut self, file: &mut dyn DiskFile) {
-        self.sealed = file.write_at(self.end as u64, &self.frame(&[])).is_ok();
+        self.sealed = file.write_at(in_file(self.end) as u64, &self.frame(&[])).is_ok();
     }
 
     /// Reads what lies past `end`. For a sealed log in which nothing is new, that is one small read.
@@ -121,18 +138,22 @@ impl Log {
                 other => Ok(other.during("read", &path).map(|()| bytes)?),
             }
         };
-        if self.sealed && self.unframe(self.end, &read(self.end, HEADER)?).is_some() {
+        if self.sealed && self.unframe(self.end, &read(in_file(self.end), HEADER)?).is_some() {
             return Ok(Tail { log: *self, ..Tail::default() });
         }
         // A writer can overtake one reading, so only what two readings agree on is damage.
         let mut suspected = None;
         loop {
-            let tail = self
-                .parse([&read(self.end, self.half - self.end)?, &read(self.half + self.end, self.half - self.end)?]);
+            let start = in_file(self.end - self.end % BLOCK);
+            let bytes = read(start, 2 * self.half - start)?;
+            let half = |copy| Vec::from_iter(bytes.chunks(BLOCK).skip(copy).step_by(2)).concat();
+            let tail = self.parse([&half(0)[self.end % BLOCK..], &half(1)[self.end % BLOCK..]]);
             let trouble = (tail.log.flaw, tail.gap.then_some(tail.log.end));
             match (trouble, suspected.replace(trouble) == Some(trouble)) {
                 ((None, None), _) | ((_, None), true) => return Ok(tail),
-                ((_, Some(at)), true) => return Err(self.damaged(folder, &format!("the commit at byte {at} is lost"))),
+                ((_, Some(at)), true) => {
+                    return Err(self.damaged(folder, &format!("the commit at byte {} is lost", in_file(at))));
+                }
                 _ => {}
             }
         }
@@ -166,6 +187,11 @@ impl Log {
     pub fn damaged(&self, folder: &Folder, cause: &str) -> Error {
         edgematch_pages::Error::damaged(&self.path(folder), cause).into()
     }
+}
+
+/// Where this offset of the first half is in the file.
+pub(super) fn in_file(offset: usize) -> usize {
+    offset + offset / BLOCK * BLOCK
 }
 
 fn space_for(payload: usize) -> usize {

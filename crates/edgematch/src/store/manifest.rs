@@ -64,8 +64,13 @@ struct Listed {
 pub(super) fn log(manifest: &Reader) -> Result<Log> {
     let section = manifest.section("log")?;
     let [number, salt, half] = section.at::<[u64; 3]>(0)?;
-    let half = usize::try_from(half).ok().filter(|half| HALVES.contains(half));
+    let half = usize::try_from(half).ok().filter(|half| HALVES.contains(half) && half.is_power_of_two());
     Ok(Log { number, salt, half: half.ok_or_else(|| section.damaged("no log has this size"))?, ..Log::default() })
+}
+
+/// Whether the folder's manifest is still the one that names this log.
+pub(super) fn stands(folder: &Folder, log: &Log) -> bool {
+    Reader::starts_with(&folder.disk, &folder.path.join(MANIFEST), bytemuck::bytes_of(&[log.number, log.salt]))
 }
 
 /// Writes the manifest of a state whose segments all have their files.
@@ -87,6 +92,7 @@ pub(super) fn write(state: &State, folder: &Folder, out: &mut Writer) -> Result<
     let json = serde_json::to_vec(&description)
         .and_then(|json| serde_json::from_slice::<Description>(&json).map(|_| json))
         .map_err(|cause| edgematch_pages::Error::damaged(&folder.path.join(MANIFEST), cause.to_string()))?;
+    // First, where `stands` looks for it.
     out.section("log", &[state.log.number, state.log.salt, state.log.half as u64])?;
     out.section("store", &json)?;
     for (segment, listed) in state.segments.iter().zip(&description.segments) {

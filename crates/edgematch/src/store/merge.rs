@@ -17,14 +17,15 @@ pub(super) enum Merge {
     All,
 }
 
-/// How many of these sizes, smallest first, to merge so that each of the rest is over twice the sum before it.
+/// How many of these sizes, smallest first, to merge so that each of the rest is over half the sum before it.
 ///
-/// Sizes then grow geometrically: there are O(log n) segments, and a graph is rewritten O(log n) times.
+/// The sums then grow geometrically, so there are O(log n) segments. A graph is rewritten only into a segment three
+/// times as large as its last.
 /// `extra` is the size of what is being rewritten anyway.
 pub(super) fn tiers(sizes: impl Iterator<Item = usize>, extra: usize) -> usize {
     let (mut sum, mut count) = (extra, 0);
     for (place, size) in sizes.enumerate() {
-        if size <= 2 * sum {
+        if 2 * size <= sum {
             count = place + 1;
         }
         sum += size;
@@ -84,10 +85,10 @@ mod tests {
             let new = rng.usize(1..200);
             let count = super::tiers(sizes.iter().copied(), new);
             let merged = new + sizes.drain(..count).sum::<usize>();
-            sizes.insert(0, merged);
+            sizes.insert(sizes.partition_point(|&size| size < merged), merged);
             (total, rewritten) = (total + new, rewritten + merged);
-            assert!(sizes.is_sorted() && sizes.len() <= total.ilog2() as usize + 1);
+            assert!(sizes.len() as f64 <= (total as f64).log(1.5) + 1.0);
         }
-        assert!(rewritten < 12 * total, "{rewritten} of {total}");
+        assert!(rewritten < 8 * total, "{rewritten} of {total}");
     }
 }

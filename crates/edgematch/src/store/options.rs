@@ -56,7 +56,8 @@ impl StoreOptions {
         Self { lock_timeout, ..self }
     }
 
-    /// Whether new segments get M-trees, as they do by default. Loading is quicker without.
+    /// Whether new segments get covering radii and a tree of components, as they do by default. Loading is quicker
+    /// without, and only [`Method::Mtree`](crate::Method::Mtree) and sorted access for best matches use them.
     #[must_use]
     pub fn trees(self, trees: bool) -> Self {
         Self { trees, ..self }

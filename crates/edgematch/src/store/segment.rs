@@ -15,6 +15,9 @@ use super::records::Records;
 use crate::index::Index;
 use crate::{Control, Result};
 
+/// A segment of more graphs than this fits filters of its own.
+const MOST_BORROWING: usize = 8192;
+
 /// One segment as one commit sees it. Only the deletions differ from commit to commit.
 #[derive(Clone)]
 pub(crate) struct Segment {
@@ -80,7 +83,7 @@ impl Segment {
     /// The index of all the records, deleted ones included.
     #[inline]
     pub(crate) fn index(&self) -> Result<&Index> {
-        self.index.ready.get().map_or_else(|| self.prepare_index(), Ok)
+        self.index.ready.get().map_or_else(|| self.prepare_index(&[]), Ok)
     }
 
     /// Whether the index has been opened or built.
@@ -88,16 +91,26 @@ impl Segment {
         self.index.ready.get().is_some()
     }
 
+    /// The index whose filters this segment takes over, if it is too small to repay fitting its own. Queries then
+    /// prepare for both at once.
+    pub(super) fn lender<'a>(&self, segments: &'a [Self]) -> Option<&'a Index> {
+        let on_disk = segments.iter().filter(|other| other.index.number().is_some());
+        let largest = on_disk.max_by_key(|other| other.records.len())?;
+        (self.records.len() <= (2 * largest.records.len()).min(MOST_BORROWING)).then(|| largest.index().ok())?
+    }
+
+    /// Opens the index, or builds it to go with those of `segments`.
+    ///
     /// Racing threads each do the work. Waiting could deadlock: a pool's thread that is building an index may pick up
     /// a query that needs it.
     #[cold]
-    fn prepare_index(&self) -> Result<&Index> {
+    pub(crate) fn prepare_index(&self, segments: &[Self]) -> Result<&Index> {
         let LazyIndex { space, source, ready } = &*self.index;
         let file = match source {
             Source::File { number, folder, reader } => open(folder, *number, reader)?,
             Source::Unbuilt(options) => {
-                let mut out = Writer::in_memory();
-                options.install(|| Index::write(space, &self.records, options.trees, &mut out, &Control::new()))?;
+                let (mut out, lender, control) = (Writer::in_memory(), self.lender(segments), Control::new());
+                options.install(|| Index::write(space, &self.records, lender, options.trees, &mut out, &control))?;
                 out.finish()?
             }
         };

@@ -9,6 +9,7 @@ use edgematch_graph::Graph;
 use edgematch_pages::Reader;
 
 use super::folder::{INDEX, RECORDS};
+use super::log::in_file;
 use super::merge::Merge;
 use super::records::Records;
 use super::segment::{self, LazyIndex, Segment};
@@ -128,7 +129,10 @@ impl Snapshot {
                 Ok(None) => Ok(()),
                 Ok(Some(at)) => Err(log.damaged(
                     folder,
-                    &format!("one of the two copies of the commit at byte {at} is bad; `compact` repairs it"),
+                    &format!(
+                        "one of the two copies of the commit at byte {} is bad; `compact` repairs it",
+                        in_file(at)
+                    ),
                 )),
                 Err(_) if manifest::log(&folder.manifest()?)? != log => continue,
                 Err(error) => Err(error),

@@ -95,8 +95,7 @@ impl State {
 
     /// The newest commit, unless this is it.
     pub fn refresh(&self, folder: &Folder, options: &StoreOptions) -> Result<Option<Self>> {
-        let current = manifest::log(&folder.manifest()?)?;
-        if (current.number, current.salt) == (self.log.number, self.log.salt)
+        if manifest::stands(folder, &self.log)
             && let Ok(tail) = self.log.read(folder)
         {
             let replay = || Ok(Self { log: tail.log, ..self.replay(&tail.entries, folder, options)? });

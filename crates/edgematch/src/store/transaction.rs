@@ -1,5 +1,6 @@
 //! The two ways to commit: an entry in the log, or new files and a new manifest.
 
+use std::cmp::Reverse;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -137,11 +138,15 @@ impl Transaction {
         let spool = Spool::new(space, options).always_to_disk();
         segments.extend(merge::merge(&chosen, spool, Some(&mut self.files), control)?);
         segments.sort_by_key(|segment| segment.number);
-        for segment in segments.iter_mut().filter(|segment| segment.index.number().is_none()) {
+        let mut unindexed = Vec::from_iter((0..segments.len()).filter(|&at| segments[at].index.number().is_none()));
+        // The largest first, as it may lend its filters to the others.
+        unindexed.sort_by_key(|&at| Reverse(segments[at].records.len()));
+        for at in unindexed {
             let (number, path) = self.files.name(INDEX);
             let mut out = Writer::create(&self.files.folder.disk, path)?;
-            options.install(|| Index::write(space, &segment.records, options.trees, &mut out, control))?;
-            segment.index = LazyIndex::in_file(space, &self.files.folder, number, Some(out.finish()?));
+            let (records, lender) = (&segments[at].records, segments[at].lender(&segments));
+            options.install(|| Index::write(space, records, lender, options.trees, &mut out, control))?;
+            segments[at].index = LazyIndex::in_file(space, &self.files.folder, number, Some(out.finish()?));
         }
         next.segments = segments;
         Ok(())

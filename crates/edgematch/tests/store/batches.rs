@@ -86,7 +86,8 @@ fn single_inserts_use_the_log_and_merge_in_tiers() {
     assert!(contents(&reopened(&store)) == graphs(0..1100));
 
     graphs(1100..4000).chunks(1).for_each(|one| drop(add(&store, one)));
-    assert!(files_ending(&store, "records").len() <= 3);
+    // The log has filled five times. Three of those segments have become one, beside the first and the last two.
+    assert_eq!(files_ending(&store, "records").len(), 4);
     assert!(contents(&reopened(&store)) == graphs(0..4000));
 }
 

@@ -7,6 +7,8 @@ use crate::simulated::{Simulated, path};
 use crate::{add, contents, graph, graphs, on_one_thread, scale};
 
 const SECTOR: usize = 512;
+/// How far the second copy of a commit lies from the first.
+const COPY: usize = 4096;
 
 fn open(disk: &Simulated) -> Result<Snapshot> {
     disk.options().open(path())?.snapshot()
@@ -74,7 +76,7 @@ impl Closed {
 fn is_logged(log: &[u8], at: usize) -> bool {
     let start = at - at % SECTOR;
     let len = u32::from_le_bytes(log[start + 8..start + 12].try_into().unwrap()) as usize;
-    at % (log.len() / 2) < 2 * SECTOR && at < start + 12 + len
+    at < 2 * COPY && at % COPY < 2 * SECTOR && at < start + 12 + len
 }
 
 /// Changes every `stride`-th byte that is in use, and a sample of the others, one at a time.
@@ -148,19 +150,36 @@ fn a_newer_format_is_refused_by_name() {
 fn a_torn_log_tail_is_told_from_a_lost_commit() {
     let closed = Closed::new(10);
     let (all, log) = (&closed.graphs, &closed.log);
-    let half = closed.disk.files()[log].len() / 2;
     let spoiled = |places: &[usize]| closed.spoiled(log, |log| places.iter().for_each(|&at| log[at..at + 20].fill(0)));
     for lost in [0, 512] {
-        assert!(read(&spoiled(&[lost, half + lost])).unwrap_err().to_string().contains("lost"));
+        assert!(read(&spoiled(&[lost, COPY + lost])).unwrap_err().to_string().contains("lost"));
     }
     // Without its seal, at 1024, the last commit may have been cut off before its sync.
-    assert!(read(&spoiled(&[512, half + 512, 1024])).unwrap() == all[..all.len() - 1]);
+    assert!(read(&spoiled(&[512, COPY + 512, 1024])).unwrap() == all[..all.len() - 1]);
     let disk = spoiled(&[512, 1024]);
     assert!(read(&disk).unwrap() == *all);
     open(&disk).unwrap().check(&Control::new()).unwrap();
 
     add(&disk.options().open(path()).unwrap(), &graphs(22..23));
     assert!(read(&disk).unwrap() == [all.clone(), graphs(22..23)].concat() && !disk.files().contains_key(log));
+}
+
+#[test]
+fn commits_that_span_blocks_outlast_the_loss_of_any_one() {
+    let disk = Simulated::default();
+    let (store, mut all) = (disk.options().create_on_commit(path(), SchemaOptions::default()).unwrap(), graphs(0..68));
+    add(&store, &all[..64]);
+    for (graph, size) in all[64..].iter_mut().zip([3000, 9000, 10, 4000]) {
+        graph.set_property("note", "x".repeat(size));
+        add(&store, std::slice::from_ref(graph));
+    }
+    let (log, bytes) = disk.files().into_iter().find(|(name, _)| name.ends_with(".log")).unwrap();
+    assert!(bytes.iter().filter(|&&byte| byte == b'x').count() >= 2 * 16_010);
+    for start in (0..bytes.len()).step_by(COPY) {
+        let mut medium = disk.medium();
+        medium.spoil(&path().join(&log), |bytes| bytes[start..][..COPY].fill(0));
+        assert!(read(&Simulated::new(medium)).unwrap() == all, "block at {start}");
+    }
 }
 
 #[test]

@@ -127,7 +127,7 @@ impl Disk for Simulated {
     }
     fn map(&self, path: &Path) -> io::Result<Mapping> {
         let medium = &self.step(Call::Read)?.medium;
-        Mapping::copy_of(medium.bytes(medium.find(path)?))
+        Ok(Mapping::copy_of(medium.bytes(medium.find(path)?)))
     }
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         self.step(Call::Grow)?.medium.rename(from, to)

@@ -12,6 +12,7 @@ use edgematch_mtree::{Candidate, Probe};
 use super::plans::Matcher;
 use super::sorted::SortedAccess;
 use crate::Result;
+use crate::index::ComponentIndex;
 
 /// A stored graph that some list has returned.
 #[derive(Default)]
@@ -78,20 +79,20 @@ impl Seen {
     }
 }
 
-/// Leaves the results in the matcher's queue. It gives up, with `false`, rather than read more than `budget` postings.
+/// Leaves the results among the segments with a tree in the matcher's queue. It gives up, with `false`, rather
+/// than read more than `budget` postings.
 pub(super) fn run(matcher: &mut Matcher<'_>, mut budget: usize) -> Result<bool> {
     let (scope, query, combine) = (matcher.scope, matcher.scorer.query().clone(), matcher.scorer.combine());
     let (space, mut trees, mut indexes) = (scope.snapshot.space(), Vec::new(), Vec::new());
     let mut probes = vec![Vec::new(); query.len()];
-    for segment in scope.snapshot.segments() {
+    for (place, segment) in (0..).zip(scope.snapshot.segments()) {
         let index = segment.index()?;
-        let Some(components) = index.components() else { return Ok(true) };
-        let lists = components.tree()?;
-        for (probes, sketch) in probes.iter_mut().zip(index.filter().component_sketches(space, &query)) {
+        indexes.push(index);
+        let Some(lists) = index.components().and_then(ComponentIndex::tree) else { continue };
+        for (probes, sketch) in probes.iter_mut().zip(query.iter().map(index.filter().component_sketcher(space))) {
             probes.push(Probe { tree: lists.tree.clone(), sketch, first_order: 0 });
         }
-        trees.push(lists);
-        indexes.push(index);
+        trees.push((place, lists));
     }
     let candidate = |tree: u32, slot| -> Result<_> {
         Ok(Candidate { tree, slot, object: indexes[tree as usize].tree().object(slot)? })
@@ -131,7 +132,7 @@ pub(super) fn run(matcher: &mut Matcher<'_>, mut budget: usize) -> Result<bool> 
             }
         }
     }
-    for (tree, lists) in (0..).zip(&trees) {
+    for &(tree, lists) in &trees {
         for &slot in lists.without()? {
             let candidate = candidate(tree, slot)?;
             if scope.admits(candidate)?

@@ -135,7 +135,7 @@ impl<Q> Search<'_, Q, BestMatches> {
             _ if k == 0 || !space.has_components() => {}
             MatchMethod::Auto => matcher.auto()?,
             MatchMethod::Scan => matcher.erase()?,
-            MatchMethod::A0ws => _ = a0ws::run(&mut matcher, usize::MAX)?,
+            MatchMethod::A0ws => matcher.a0ws(usize::MAX)?,
         }
         let (count, query, mut hits) = (rows.len(), Arc::new((rows, combine)), Vec::new());
         while let Some(next) = matcher.queue.pop() {

@@ -66,27 +66,28 @@ impl<'a> Matcher<'a> {
     /// The fastest plan. For a lone component sorted access is exact and sublinear, unless many graphs share the best.
     pub fn auto(&mut self) -> Result<()> {
         let affordable = self.scope.snapshot.len() / SIFTED_PER_ACCESS;
-        if self.scorer.query().len() == 1 && self.k <= affordable && self.has_trees()? {
-            if a0ws::run(self, 4 * affordable + 64)? {
-                return Ok(());
-            }
+        if self.scorer.query().len() == 1 && self.k <= affordable {
+            self.a0ws(4 * affordable + 64)
+        } else {
+            self.sift(true)
+        }
+    }
+
+    /// Sorted access, for up to `budget` postings. What it cannot reach, for want of that or of a tree, is sifted.
+    pub fn a0ws(&mut self, budget: usize) -> Result<()> {
+        let gave_up = !a0ws::run(self, budget)?;
+        if gave_up {
             self.queue = Queue::new(Goal::nearest(self.k));
         }
-        self.sift()
+        self.sift(gave_up)
     }
 
-    fn has_trees(&self) -> Result<bool> {
-        self.scope.snapshot.segments().iter().try_fold(true, |all, segment| {
-            Ok(all && segment.index()?.components().is_some_and(|components| components.has_tree()))
-        })
-    }
-
-    /// Bounds every graph from the pages of components, and queues the leaves.
-    fn sift(&mut self) -> Result<()> {
-        let (space, few) = (self.scope.snapshot.space(), self.scope.few(self.k)?);
+    /// Bounds graphs from the pages of components, and queues the leaves: of `all` segments, or of those without a tree.
+    fn sift(&mut self, all: bool) -> Result<()> {
+        let (space, few) = (self.scope.snapshot.space(), if all { self.scope.few(self.k)? } else { None });
         for (tree, segment) in (0..).zip(self.scope.snapshot.segments()) {
             let (index, first_order) = (segment.index()?, segment.first_order()?);
-            let Some(components) = index.components() else { continue };
+            let Some(components) = index.components().filter(|own| all || own.tree().is_none()) else { continue };
             let sieve = Sieve::new(index.filter(), space, self.scorer.query(), self.scorer.combine());
             let own = |few: &[Candidate]| {
                 few.iter().filter(|kept| kept.tree == tree).map(|kept| kept.slot / LEAF as u32).collect()

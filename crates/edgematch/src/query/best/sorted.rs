@@ -7,6 +7,9 @@ use crate::index::{ComponentTree, GAP_SLACK, Posting};
 use crate::query::scope::Scope;
 use crate::{Error, Result};
 
+/// A segment that has a tree of components: its place, and that tree.
+pub(super) type Lists<'a> = (u32, &'a ComponentTree);
+
 pub(super) struct SortedAccess<'a> {
     browser: Browser,
     gaps: Gaps<'a>,
@@ -16,7 +19,7 @@ pub(super) struct SortedAccess<'a> {
 
 struct Gaps<'a> {
     scope: &'a Scope<'a>,
-    trees: &'a [&'a ComponentTree],
+    trees: &'a [Lists<'a>],
     query: &'a [f64],
     stored: Encoded,
 }
@@ -29,13 +32,8 @@ pub(super) struct Accessed<'a> {
 }
 
 impl<'a> SortedAccess<'a> {
-    /// `trees` and `probes` have one entry for each segment.
-    pub fn new(
-        scope: &'a Scope<'a>,
-        trees: &'a [&'a ComponentTree],
-        probes: Vec<Probe>,
-        query: &'a [f64],
-    ) -> Result<Self> {
+    /// `trees` and `probes` go together, entry by entry.
+    pub fn new(scope: &'a Scope<'a>, trees: &'a [Lists<'a>], probes: Vec<Probe>, query: &'a [f64]) -> Result<Self> {
         let gaps = Gaps { scope, trees, query, stored: Encoded::default() };
         Ok(Self { browser: Browser::new(probes, Route::Routers, Goal::ALL)?, gaps, threshold: 0 })
     }
@@ -44,11 +42,8 @@ impl<'a> SortedAccess<'a> {
         let Some(found) = self.browser.next(&mut self.gaps)? else { return Ok(None) };
         let Candidate { tree, object, .. } = found.candidate;
         self.threshold = (found.distance as i32).min(WHOLE);
-        Ok(Some(Accessed {
-            segment: tree,
-            component: object,
-            postings: self.gaps.trees[tree as usize].postings(object)?,
-        }))
+        let (segment, lists) = self.gaps.trees[tree as usize];
+        Ok(Some(Accessed { segment, component: object, postings: lists.postings(object)? }))
     }
 }
 
@@ -61,8 +56,9 @@ impl Objects for Gaps<'_> {
 
     fn measure(&mut self, component: Candidate, _bound: f64, _limit: f64) -> Result<Measure> {
         self.scope.control.check()?;
-        let Posting { slot, vertex, .. } = self.trees[component.tree as usize].postings(component.object)?[0];
-        self.scope.segment(component).index()?.unpack(slot, &mut self.stored)?;
+        let (segment, lists) = self.trees[component.tree as usize];
+        let Posting { slot, vertex, .. } = lists.postings(component.object)?[0];
+        self.scope.snapshot.segments()[segment as usize].index()?.unpack(slot, &mut self.stored)?;
         let gap = self.scope.snapshot.space().gap(self.query, self.stored.vertices.get(vertex.into()));
         Ok(Measure::Exact(gap.into()))
     }

@@ -1,9 +1,10 @@
 //! The stored graphs as one query edits them, within its budget.
 
 use edgematch_distance::{Bounds, Editor, Encoded};
-use edgematch_mtree::{Browser, Candidate, Goal, Measure, Objects, Probe, Route};
+use edgematch_mtree::{Browser, Candidate, Goal, Measure, Objects, Route};
 
 use super::Bounded;
+use crate::index::Index;
 use crate::query::Scope;
 use crate::{Error, Method, Result, Stats};
 
@@ -53,12 +54,8 @@ impl<'a> Verifier<'a> {
                 return Err(Error::argument("method", "the paper's filter is no bound on the edit distance"));
             }
         };
-        let probes = self.scope.snapshot.segments().iter().map(|segment| {
-            let edits = segment.index()?.edits();
-            let sketch = edits.filter.sketch(self.scope.snapshot.space(), self.editor.query());
-            Ok(Probe { tree: edits.tree.clone(), sketch, first_order: segment.first_order()? })
-        });
-        let mut browser = Browser::new(probes.collect::<Result<_>>()?, route, goal)?;
+        let sketch = |index: &Index| index.edits().filter.sketch(self.scope.snapshot.space(), self.editor.query());
+        let mut browser = Browser::new(self.scope.probes(|index| &index.edits().tree, sketch)?, route, goal)?;
         let found = std::iter::from_fn(|| browser.next(self).transpose())
             .map(|found| found.map(|own| (own.candidate, own.distance)));
         let mut found = found.collect::<Result<Vec<_>>>()?;
