@@ -56,6 +56,7 @@ impl<S: Simd, V: Vector<S>, const W: usize> Kernel<'_, S, V, W> {
     #[inline(always)]
     fn relax(&mut self, row: usize, offset: V, through: i32) -> V {
         let (simd, through, mut nearest) = (self.simd, self.splat(through), self.splat(-1));
+        self.scans += 1;
         for (g, costs) in self.job.row::<W>(row, self.groups.len()).iter().enumerate() {
             let (group, scratch) = (&mut self.groups[g], &mut self.scratch[g]);
             let mut least = V::splat(simd, -1);

@@ -41,6 +41,8 @@ pub(crate) struct Job<'a> {
     pub cols: usize,
     pub stride: usize,
     pub limit: i64,
+    /// A wide matrix goes to an auction if it would take about so many more scans for each row.
+    pub patience: usize,
     pub cancel: &'a AtomicBool,
 }
 
@@ -129,6 +131,8 @@ pub(crate) struct Lists {
     pub waiting: Vec<u32>,
     /// The groups that the current wave of a search touches.
     pub touched: Vec<u32>,
+    /// The column potentials during an auction, and empty before the first.
+    pub bids: Vec<i32>,
 }
 
 impl Lists {
@@ -145,6 +149,12 @@ impl Lists {
     }
 }
 
+/// The places of group `g` that are not padding.
+#[inline(always)]
+fn real_columns<const W: usize>(cols: usize, g: usize) -> u64 {
+    u64::MAX >> (64 - (cols - g * W).min(W))
+}
+
 /// One solve of a matrix with at least one row.
 pub(crate) struct Kernel<'a, S, V, const W: usize> {
     pub simd: S,
@@ -157,6 +167,8 @@ pub(crate) struct Kernel<'a, S, V, const W: usize> {
     pub ceiling: i32,
     /// The sum of all potentials.
     pub bound: i64,
+    /// How many rows the paths have passed through.
+    pub scans: usize,
     vector: PhantomData<V>,
 }
 
@@ -174,14 +186,13 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
     ) -> Self {
         let scratch = &mut scratch[..groups.len()];
         for (g, group) in groups.iter_mut().enumerate() {
-            let real = (job.cols - g * W).min(W);
-            scratch[g].free = u64::MAX >> (64 - real);
+            scratch[g].free = real_columns::<W>(job.cols, g);
             for k in 0..Self::N {
                 let is_real = V::Mask::from_bitmask(simd, scratch[g].free >> (k * V::LEN));
                 (is_real.to_vector() ^ i32::MAX).store(&mut group.floor, k);
             }
         }
-        Self { simd, job, lists, groups, scratch, ceiling: 0, bound: 0, vector: PhantomData }
+        Self { simd, job, lists, groups, scratch, ceiling: 0, bound: 0, scans: 0, vector: PhantomData }
     }
 
     #[inline(always)]
@@ -195,10 +206,26 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
         }
     }
 
-    /// Real rows go first: they may end their paths at any free column, and they raise the bound fastest.
     #[inline(always)]
     fn assign_all(&mut self) -> Result<(), Outcome> {
         self.reduce()?;
+        let mut patience = Some(self.job.patience * self.job.rows);
+        while !self.assign(patience)? {
+            for (g, scratch) in self.scratch.iter_mut().enumerate() {
+                scratch.free = real_columns::<W>(self.job.cols, g);
+            }
+            self.auction()?;
+            patience = None;
+        }
+        Ok(())
+    }
+
+    /// Assigns every row. In a matrix of several groups it gives up, with `false`, once the paths so far
+    /// suggest that the others would take more scans than its `patience`.
+    ///
+    /// Real rows go first: they may end their paths at any free column, and they raise the bound fastest.
+    #[inline(always)]
+    fn assign(&mut self, patience: Option<usize>) -> Result<bool, Outcome> {
         let (waiting, mut spare) = (self.assign_greedily(), self.job.spare());
         for turn in 0.. {
             let (row, potential, copies) = if turn < waiting {
@@ -211,13 +238,20 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
                 }
                 (self.job.rows, -self.ceiling, spare)
             };
+            let is_hard = |patience: usize| {
+                let left = waiting.saturating_sub(turn) + spare.min(self.job.rows / 16);
+                4 * self.scans >= patience && self.scans / turn.max(1) * left >= patience || self.scans > 3 * patience
+            };
+            if self.groups.len() > 1 && patience.is_some_and(is_hard) {
+                return Ok(false);
+            }
             let length = self.augment(row, potential, copies as i64)?;
             if turn >= waiting {
                 self.ceiling -= length;
                 spare -= 1;
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Writes the results by row, shifted so that the spare row's potential is 0.

@@ -17,6 +17,7 @@
 //! assert_eq!(solver.solve_within(&mut costs, 2, &AtomicBool::new(false)), Outcome::Exceeds(3));
 //! ```
 
+mod auction;
 mod augment;
 mod bottleneck;
 mod buffer;

@@ -39,6 +39,12 @@ impl<S: Simd, V: Vector<S>, const W: usize> Kernel<'_, S, V, W> {
             let row_sum = self.sweep::<true>();
             self.job.check(if self.job.limit == i64::MAX { i64::MIN } else { row_sum + self.column_sum() })?;
         }
+        self.make_feasible()
+    }
+
+    /// Turns estimates of the column potentials into feasible potentials, and finds their bound.
+    #[inline(always)]
+    pub fn make_feasible(&mut self) -> Result<(), Outcome> {
         self.find_ceiling();
         let row_sum = self.sweep::<false>();
         self.find_ceiling();

@@ -11,6 +11,9 @@ use crate::{MAX_COST, Matrix};
 /// The columns in each group of a matrix that is too wide for one.
 const WIDE: usize = 32;
 
+/// An auction scans each row about a hundred times, but the first augmenting paths are far shorter than the last.
+const PATIENCE: usize = 25;
+
 /// How a bounded solve ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -28,6 +31,7 @@ pub enum Outcome {
 #[derive(Clone, Debug)]
 pub struct Solver {
     level: Level,
+    pub(crate) patience: usize,
     lists: Lists,
     groups: Vec<Group<WIDE>>,
     scratch: Vec<Scratch<WIDE>>,
@@ -48,7 +52,14 @@ impl Solver {
 
     /// A solver that uses the given instruction set.
     pub fn with_level(level: Level) -> Self {
-        Self { level, lists: Lists::default(), groups: Vec::new(), scratch: Vec::new(), shape: (0, 0) }
+        Self {
+            level,
+            patience: PATIENCE,
+            lists: Lists::default(),
+            groups: Vec::new(),
+            scratch: Vec::new(),
+            shape: (0, 0),
+        }
     }
 
     /// The least total cost of giving each row its own column.
@@ -109,7 +120,7 @@ impl Solver {
             self.lists.column_potential[..cols].fill(0);
             return if limit < 0 { Outcome::Exceeds(0) } else { Outcome::Optimal(0) };
         }
-        let job = Job { cells: costs.working_cells(), rows, cols, stride, limit, cancel };
+        let job = Job { cells: costs.working_cells(), rows, cols, stride, limit, patience: self.patience, cancel };
         match cols {
             0..=8 if const { V::LEN <= 8 } => self.solve_narrow::<S, V, 8>(simd, job),
             0..=16 => self.solve_narrow::<S, V, 16>(simd, job),

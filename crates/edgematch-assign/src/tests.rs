@@ -90,7 +90,17 @@ fn assert_certified(solver: &Solver, costs: &Matrix, total: i64) {
 
 /// Holds reused solvers and a reused matrix to `oracle`, with and without limits.
 fn hold(seed: u64, cases: usize, widths: std::ops::RangeInclusive<usize>, oracle: impl Fn(&Matrix) -> i64) {
-    let (mut rng, mut subjects, mut costs) = (Rng::with_seed(seed), Subject::all(), Matrix::default());
+    hold_these(Subject::all(), seed, cases, widths, oracle);
+}
+
+fn hold_these(
+    mut subjects: Vec<Subject>,
+    seed: u64,
+    cases: usize,
+    widths: std::ops::RangeInclusive<usize>,
+    oracle: impl Fn(&Matrix) -> i64,
+) {
+    let (mut rng, mut costs) = (Rng::with_seed(seed), Matrix::default());
     let go_on = AtomicBool::new(false);
     for case in 0..cases {
         let cols = rng.usize(widths.clone());
@@ -129,6 +139,34 @@ fn narrow_matrices_match_lsap() {
 #[test]
 fn wide_matrices_match_lsap() {
     hold(3, 90, 65..=200, by_lsap);
+}
+
+#[test]
+fn so_do_those_that_go_to_an_auction() {
+    // Each gives up on the paths at another point.
+    for patience in 0..6 {
+        let mut subjects = Subject::all();
+        subjects.iter_mut().for_each(|subject| subject.solver.patience = patience);
+        hold_these(subjects, 4 + patience as u64, 25, 65..=110, by_lsap);
+    }
+}
+
+#[test]
+fn an_auction_can_start_when_only_spare_rows_are_left() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..12 {
+        // Two rows of points, far apart, among which all matchings cost about the same.
+        let (rows, spare) = (rng.usize(70..130), rng.usize(1..17));
+        let points: Vec<f64> = (0..2 * rows + spare).map(|_| rng.f64()).collect();
+        let apart = |row: usize, col: usize| (points[row] - points[rows + col]).hypot(3.0);
+        let mut costs = Matrix::from_fn(rows, rows + spare, |row, col| (apart(row, col) * 1e7) as i32);
+        let (best, mut solver) = (by_lsap(&costs), Solver::new());
+        for patience in 0..20 {
+            solver.patience = patience;
+            assert_eq!(solver.solve(&mut costs), best);
+            assert_certified(&solver, &costs, best);
+        }
+    }
 }
 
 #[test]

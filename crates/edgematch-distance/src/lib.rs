@@ -35,7 +35,7 @@ pub use best::{Combine, Components, GROUP, Scorer, Sieve, WHOLE, similarity};
 pub use edgematch_assign::Outcome;
 pub use edit::{Bounds, EditFilter, Editor, Step};
 pub use error::{Error, Problem, closest};
-pub use filter::{CoarseRows, Filter, PaperVector, Screen};
+pub use filter::{Block, CoarseRows, Crowd, Filter, PaperVector, Screen};
 pub use matching::{Link, LinkCost, Matcher, Slopes};
 pub use schema::{
     Attribute, Center, Compare, DEGREE, Isolated, MAX_BASE, NEIGHBORHOOD, Preset, Schema, SchemaOptions, Survey,

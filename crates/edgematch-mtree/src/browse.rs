@@ -64,16 +64,37 @@ pub struct Found {
     pub distance: f64,
 }
 
+/// What a search does with an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// [`Objects::screen`].
+    Screen,
+    /// [`Objects::measure`].
+    Measure,
+}
+
 /// The objects behind the trees, measured against one query.
 pub trait Objects {
     /// Why measuring can fail.
     type Error: From<edgematch_pages::Error>;
 
-    /// A bound that is at least `bound`, and cheaper than the distance; infinite for an object that must not be returned.
-    fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64, Self::Error>;
+    /// Whether an object may be returned.
+    fn admits(&self, _candidate: Candidate) -> Result<bool, Self::Error> {
+        Ok(true)
+    }
 
-    /// Says that an object is about to be screened, so that its memory can be on its way.
-    fn expect(&self, _candidate: Candidate) {}
+    /// A bound that is at least `bound`, and cheaper than the distance.
+    fn screen(&mut self, _candidate: Candidate, bound: f64) -> Result<f64, Self::Error> {
+        Ok(bound)
+    }
+
+    /// Raises the bounds of all objects of a leaf, if that is quicker than screening some, and says whether it has.
+    fn screen_leaf(&mut self, _tree: u32, _leaf: u32, _bounds: &mut [f64; LEAF]) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
+    /// Says what is about to be done with an object, so that its memory can be on its way.
+    fn expect(&self, _candidate: Candidate, _step: Step) {}
 
     /// The distance, or a bound that is higher than `bound`, the best so far. Nothing above `limit` is wanted.
     fn measure(&mut self, candidate: Candidate, bound: f64, limit: f64) -> Result<Measure, Self::Error>;
@@ -118,6 +139,8 @@ enum Item {
 struct Opened {
     tree: u32,
     leaf: u32,
+    /// Whether it was screened as a whole. `None` until it first heads the queue.
+    screened: Option<bool>,
     bounds: [f64; LEAF],
 }
 
@@ -206,7 +229,9 @@ impl Browser {
                     }
                     self.descend(objects, tree, node, bound)?;
                 }
-                Next::Open(bound, Item::Opened(place)) => self.release(objects, place, bound)?,
+                Next::Open(bound, Item::Opened(place)) => {
+                    dispatch!(self.level, _simd => self.release(objects, place, bound))?
+                }
                 Next::Open(bound, Item::Object(candidate)) => self.refine(objects, candidate, bound)?,
             }
         }
@@ -280,22 +305,33 @@ impl Browser {
         let (lowest, order) = (lowest(&bounds), first_order + u64::from(least));
         if self.queue.admits(lowest, order) {
             self.queue.push(lowest, order, Item::Opened(self.opened.len() as u32));
-            self.opened.push(Opened { tree, leaf: number, bounds });
+            self.opened.push(Opened { tree, leaf: number, screened: None, bounds });
         }
         Ok(())
     }
 
     /// Screens and queues the nearest of the objects that a leaf holds back.
+    #[inline(always)]
     fn release<O: Objects>(&mut self, objects: &mut O, place: u32, bound: f64) -> Result<(), O::Error> {
-        let Opened { tree, leaf, bounds } = &mut self.opened[place as usize];
+        let Opened { tree, leaf, screened, bounds } = &mut self.opened[place as usize];
         let Probe { tree: pages, first_order, .. } = &self.probes[*tree as usize];
         let node = pages.node(*leaf)?;
+        let screened = match *screened {
+            Some(screened) => screened,
+            None => *screened.insert(objects.screen_leaf(*tree, *leaf, bounds)?),
+        };
         let horizon = self.queue.cutoff().min(if self.exhaustive { f64::MAX } else { (bound * HORIZON).min(f64::MAX) });
-        let mut due = (0..LEAF).fold(0u32, |due, at| due | u32::from(bounds[at] <= horizon) << at);
-        let entries = pages.entries(&node)?;
-        let mut coming = due & due.wrapping_sub(1);
+        let mut due = 0u32;
+        for (at, &bound) in bounds.iter().enumerate() {
+            due |= u32::from(bound <= horizon) << at;
+        }
+        let entries = if due == 0 { &[] } else { pages.entries(&node)? };
+        let mut coming = if screened { 0 } else { due & due.wrapping_sub(1) };
         while let Some(entry) = entries.get(coming.trailing_zeros() as usize) {
-            objects.expect(Candidate { tree: *tree, slot: node.first + coming.trailing_zeros(), object: entry.object });
+            objects.expect(
+                Candidate { tree: *tree, slot: node.first + coming.trailing_zeros(), object: entry.object },
+                Step::Screen,
+            );
             coming &= coming - 1;
         }
         while let Some(entry) = entries.get(due.trailing_zeros() as usize) {
@@ -303,13 +339,14 @@ impl Browser {
             due &= due - 1;
             let bound = objects.round_up(std::mem::replace(&mut bounds[at as usize], f64::INFINITY));
             let order = first_order + u64::from(entry.object);
-            if self.queue.admits(bound, order) {
+            let candidate = Candidate { tree: *tree, slot: node.first + at, object: entry.object };
+            if self.queue.admits(bound, order) && objects.admits(candidate)? {
                 self.counts.screened += 1;
-                let candidate = Candidate { tree: *tree, slot: node.first + at, object: entry.object };
-                let bound = objects.screen(candidate, bound)?;
-                if bound < f64::INFINITY {
-                    self.queue.push(bound, order, Item::Object(candidate));
+                let bound = if screened { bound } else { objects.screen(candidate, bound)? };
+                if bound <= horizon {
+                    objects.expect(candidate, Step::Measure);
                 }
+                self.queue.push(bound, order, Item::Object(candidate));
             }
         }
         let lowest = lowest(bounds);

@@ -11,7 +11,7 @@ mod queue;
 mod sketch;
 mod tree;
 
-pub use browse::{Browser, Candidate, Counts, Found, Measure, Objects, Probe, Route};
+pub use browse::{Browser, Candidate, Counts, Found, Measure, Objects, Probe, Route, Step};
 pub use queue::{Goal, Next, Queue};
 pub use sketch::{MAX_COORDINATE, MAX_WIDTH, Norm, Shape, Sketch, Sketches};
 pub use tree::{LEAF, Layout, Tree};

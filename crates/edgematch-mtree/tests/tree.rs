@@ -112,7 +112,11 @@ impl Objects for Listed {
 
     fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64, Error> {
         assert!(bound <= self.distances[self.place(candidate)]);
-        Ok(if self.is_live(self.place(candidate)) { bound } else { f64::INFINITY })
+        Ok(bound)
+    }
+
+    fn admits(&self, candidate: Candidate) -> Result<bool, Error> {
+        Ok(self.is_live(self.place(candidate)))
     }
 
     fn measure(&mut self, candidate: Candidate, bound: f64, limit: f64) -> Result<Measure, Error> {

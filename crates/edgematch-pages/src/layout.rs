@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 pub const FORMAT_VERSION: u32 = 1;
 
 pub(crate) const MAGIC: [u8; 8] = *b"edgmatch";
-pub(crate) const BLOCK: usize = 4096;
+pub(crate) const BLOCK: usize = 1024;
 pub(crate) const ALIGNMENT: u64 = 64;
 
 /// The start of a file. Its shape is the same in every version, so that a newer file is told from a damaged one.

@@ -1,6 +1,6 @@
 //! Immutable files of named sections: checksummed, mapped, and published atomically.
 //!
-//! Opening a file reads only its directory. Each 4 KiB block is checked the first time it is used, so damage gives an
+//! Opening a file reads only its directory. Each 1 KiB block is checked the first time it is used, so damage gives an
 //! [`Error`] that names the file, never wrong data. All I/O goes through a [`Disk`], which a test can replace.
 //!
 //! ```

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::{Pod, pod_read_unaligned};
 
@@ -14,8 +14,8 @@ struct File {
     bytes: Mapping,
     /// Where the block checksums start.
     body: usize,
-    /// A flag guards only bytes that never change, so relaxed order is enough.
-    verified: Box<[AtomicBool]>,
+    /// A bit for each block. It guards only bytes that never change, so relaxed order is enough.
+    verified: Box<[AtomicU64]>,
 }
 
 impl File {
@@ -24,8 +24,15 @@ impl File {
         if crc32fast::hash(&self.bytes[start..end]).to_le_bytes() != self.bytes[self.body + 4 * block..][..4] {
             return Err(format!("bytes {start} to {end} fail their checksum"));
         }
-        self.verified[block].store(true, Ordering::Relaxed);
+        self.verified[block / 64].fetch_or(1 << (block % 64), Ordering::Relaxed);
         Ok(())
+    }
+
+    /// Whether these blocks are all verified. It may say no, wrongly, if their bits are not in one word.
+    #[inline(always)]
+    fn is_verified(&self, blocks: Range<usize>) -> bool {
+        let bits = self.verified[blocks.start / 64].load(Ordering::Relaxed) >> (blocks.start % 64);
+        bits.trailing_ones() as usize >= blocks.len()
     }
 }
 
@@ -58,7 +65,7 @@ impl Reader {
     pub(crate) fn new(bytes: Mapping, path: &Path) -> Result<Self> {
         let footer = frame(&bytes, path)?;
         let directory = footer.directory as usize..footer.body as usize;
-        let verified = (0..directory.end.div_ceil(BLOCK)).map(|_| AtomicBool::new(false)).collect();
+        let verified = (0..=directory.end / BLOCK / 64).map(|_| AtomicU64::new(0)).collect();
         let file = Arc::new(File { path: path.to_owned(), bytes, body: directory.end, verified });
         blocks(&directory).try_for_each(|block| file.verify_block(block)).map_err(|why| Error::damaged(path, why))?;
         let sections = sections(&file, directory, footer.sections as usize);
@@ -79,7 +86,7 @@ impl Reader {
     /// Checks every byte of the file, also those that were checked before.
     pub fn verify(&self) -> Result<()> {
         frame(&self.file.bytes, self.path())?;
-        let mut blocks = 0..self.file.verified.len();
+        let mut blocks = blocks(&(0..self.file.body));
         blocks.try_for_each(|block| self.file.verify_block(block)).map_err(|why| Error::damaged(self.path(), why))
     }
 
@@ -160,19 +167,24 @@ impl Section {
     }
 
     /// These elements, checked on first use. Ranges come from files too, so one outside the section is damage.
-    #[inline]
+    #[inline(always)]
     pub fn get<T: Pod>(&self, range: Range<usize>) -> Result<&[T]> {
         const { assert!(align_of::<T>() <= ALIGNMENT as usize) };
         if range.start > range.end || range.end > self.len::<T>() {
             return Err(self.out_of_range(range, self.len::<T>()));
         }
         let bytes = self.start + range.start * size_of::<T>()..self.start + range.end * size_of::<T>();
-        for block in blocks(&bytes) {
-            if !self.file.verified[block].load(Ordering::Relaxed) {
-                self.verify_block(block)?;
-            }
+        if !self.file.is_verified(blocks(&bytes)) {
+            self.verify(blocks(&bytes))?;
         }
         Ok(bytemuck::cast_slice(&self.file.bytes[bytes]))
+    }
+
+    /// Starts fetching these elements into the cache. It checks nothing, and ignores a range outside the section.
+    #[inline]
+    pub fn expect<T>(&self, range: Range<usize>) {
+        let bytes = range.start.wrapping_mul(size_of::<T>())..range.end.wrapping_mul(size_of::<T>());
+        crate::prefetch(self.file.bytes[self.start..][..self.len].get(bytes).unwrap_or_default());
     }
 
     /// One element.
@@ -193,10 +205,10 @@ impl Section {
         Error::new(&self.file.path, ErrorKind::Damaged { section: Some(self.name.to_string()), cause: cause.into() })
     }
 
-    #[cold]
     #[inline(never)]
-    fn verify_block(&self, block: usize) -> Result<()> {
-        self.file.verify_block(block).map_err(|cause| self.damaged(&cause))
+    fn verify(&self, blocks: Range<usize>) -> Result<()> {
+        let mut unverified = blocks.filter(|&block| !self.file.is_verified(block..block + 1));
+        unverified.try_for_each(|block| self.file.verify_block(block)).map_err(|cause| self.damaged(&cause))
     }
 
     #[cold]

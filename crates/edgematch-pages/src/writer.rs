@@ -8,7 +8,7 @@ use crate::layout::{ALIGNMENT, BLOCK, Entry, Footer, Header, MAGIC, checksum_of}
 use crate::{Disk, DiskFile, Error, FORMAT_VERSION, IoContext, Mapping, Reader, Result};
 
 /// How much is gathered for one write to the disk.
-const BUFFER: usize = 256 * BLOCK;
+const BUFFER: usize = 1024 * BLOCK;
 
 /// Writes a file, one section after another. A file that is not finished is removed.
 pub struct Writer {

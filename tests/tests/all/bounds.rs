@@ -1,7 +1,8 @@
 //! No bound exceeds the distance, and none is trivial.
 
 use edgematch::{Graph, Kind, Preset, SchemaOptions, Side};
-use edgematch_distance::{CoarseRows, Encoded, Filter, Matcher, Outcome, PaperVector, Screen, Space};
+use edgematch_distance::{CoarseRows, Crowd, Encoded, Filter, Matcher, Outcome, PaperVector, Screen, Space};
+use edgematch_mtree::LEAF;
 use edgematch_tests::{SIZES, World, for_seeds};
 
 use crate::Case;
@@ -20,11 +21,7 @@ fn screened(screen: &mut Screen, filter: &Filter, space: &Space, graph: &Encoded
     if graph.vertices.len().max(graph.kinds.len()) > 256 {
         return None;
     }
-    let tables = Side::BOTH.map(|side| {
-        let mut table = Vec::new();
-        graph.rows(side).iter().for_each(|row| filter.coarsen(space, side, row, &mut table));
-        table
-    });
+    let tables = Side::BOTH.map(|side| filter.coarse_rows(space, side, graph));
     let elements: Vec<_> = graph.matched().iter().map(|e| [e.source, e.target, e.kind].map(|at| at as u8)).collect();
     Some(screen.bound(
         Side::BOTH.map(|side| CoarseRows::all(&tables[side as usize], graph.rows(side).len())),
@@ -70,6 +67,40 @@ fn bounds_hold_inside_and_outside_the_sample() {
         let graphs = case.mixed(4);
         check_bounds(&case, if seed % 11 == 0 { &[] } else { &case.sample }, &graphs);
     });
+}
+
+/// The sums of a crowd's bounds and of the distances, over the pairs of these graphs that have a page.
+fn check_crowd(case: &Case, graphs: &[Graph]) -> [f64; 2] {
+    let (space, graphs, mut totals) = (&case.space, case.encode(graphs), [0.0; 2]);
+    let filter = Filter::fit(space, &case.encode(&case.sample));
+    let fitting = graphs.iter().filter(|&graph| !filter.crowd_page(space, &[graph]).is_empty());
+    let members: Vec<_> = fitting.take(LEAF).collect();
+    let page = filter.crowd_page(space, &members);
+    for query in &graphs {
+        let (Some(mut crowd), mut bounds) = (Crowd::new(&filter, space, query), [0.0; LEAF]) else { continue };
+        crowd.raise(&page, &mut bounds);
+        for (&member, bound) in members.iter().zip(bounds) {
+            let (distance, mut alone) = (case.units(query, member) as f64, [0.0; LEAF]);
+            assert!(bound <= distance, "{bound} > {distance} under {:?}", case.schema);
+            crowd.raise(&filter.crowd_page(space, &[member]), &mut alone);
+            assert_eq!(alone[0], bound, "the other lanes have a say");
+            totals = [totals[0] + bound, totals[1] + distance];
+        }
+    }
+    totals
+}
+
+#[test]
+fn a_crowd_bounds_each_of_its_graphs_closely() {
+    let mut totals = [0.0; 2];
+    for_seeds(150, |seed| {
+        let mut case = Case::new(seed, 10);
+        let mut graphs = case.mixed(4);
+        graphs.extend((0..LEAF).map(|at| case.world.sized(1 + at % 7, at % 11 * (1 + at / 24))));
+        let [bounds, distances] = check_crowd(&case, &graphs).map(|units| units / f64::from(1 << 26));
+        totals = [totals[0] + bounds, totals[1] + distances];
+    });
+    assert!(totals[0] > 0.8 * totals[1] && totals[1] > 10_000.0, "{totals:?}");
 }
 
 #[test]

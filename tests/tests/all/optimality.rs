@@ -15,10 +15,6 @@ struct Recorder<'a> {
 impl Objects for Recorder<'_> {
     type Error = Error;
 
-    fn screen(&mut self, _: Candidate, bound: f64) -> Result<f64, Error> {
-        Ok(bound)
-    }
-
     fn measure(&mut self, candidate: Candidate, _: f64, _: f64) -> Result<Measure, Error> {
         self.measured.push(candidate.object as usize);
         Ok(Measure::Exact(self.distances[candidate.object as usize]))

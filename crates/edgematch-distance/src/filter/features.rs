@@ -32,6 +32,8 @@ pub(super) struct Features {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct SideFeatures {
     pub axes: Axes,
+    /// The center's coordinates.
+    pub center: Vec<f64>,
     /// For each axis, and each of an element's values on it.
     bins: Vec<Bins>,
     pub labels: Vec<Buckets>,
@@ -149,6 +151,7 @@ impl Features {
             let origins = (0..=cuts.len()).map(origin).collect();
             own.bins.push(Bins { first, cuts, origins });
         }
+        own.center = center;
     }
 
     fn add_buckets(&mut self, space: &Space, side: Side, used: &[&[f64]], budget: usize) {

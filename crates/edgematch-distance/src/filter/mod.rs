@@ -1,6 +1,8 @@
-//! Lower bounds on the matching distance, from the cheapest to the tightest: the filter vector, then the [`Screen`].
+//! Lower bounds on the matching distance, from the cheapest to the tightest: the filter vector, then the [`Screen`],
+//! or for small graphs the [`Crowd`].
 
 mod axes;
+mod crowd;
 mod features;
 mod fold;
 mod lanes;
@@ -13,6 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use axes::Axes;
+pub use crowd::{Block, Crowd};
 pub(crate) use features::{by_frequency, label_code};
 pub use paper::PaperVector;
 pub use screen::{CoarseRows, Screen};
@@ -153,6 +156,13 @@ impl Filter {
         out.push((f64::from(center) / coarse_step(space)) as i16);
     }
 
+    /// All coarse rows of one side of a graph.
+    pub fn coarse_rows(&self, space: &Space, side: Side, graph: &Encoded) -> Vec<i16> {
+        let mut rows = Vec::with_capacity(graph.rows(side).len() * self.coarse_width(side));
+        graph.rows(side).iter().for_each(|row| self.coarsen(space, side, row, &mut rows));
+        rows
+    }
+
     /// The same for a component: a vertex without its derived attributes, and with no cost against the center.
     pub(crate) fn coarsen_stated(&self, space: &Space, row: &[f64], out: &mut Vec<i16>) {
         self.round(space, Side::Vertex, Scope::Stated, row, out);
@@ -168,11 +178,13 @@ impl Filter {
     fn round(&self, space: &Space, side: Side, scope: Scope, row: &[f64], out: &mut Vec<i16>) {
         let (fields, own) = (space.fields(side), &self.features.sides[side as usize]);
         let (mut error, per_step, plain) = (0.0, coarse_step(space).recip(), fields.plain(scope).len());
-        let (left_out, mut axes) = (own.axes.past(plain), own.axes.is_vector(fields).enumerate());
+        let (left_out, mut axes) = (own.axes.past(plain), own.axes.is_vector(fields).zip(&own.center).enumerate());
         own.axes.project(fields, row, |value| {
+            let Some((axis, (is_vector, center))) = axes.next() else { return };
             // The screen has a better use for vectors than their axes.
-            if axes.next().is_some_and(|(axis, vector)| !(left_out.contains(&axis) || vector && scope == Scope::All)) {
-                out.push(round(value * per_step, &mut error));
+            if !(left_out.contains(&axis) || is_vector && scope == Scope::All) {
+                // Counted from the center, the most common value of sparse data needs no rounding.
+                out.push(round((value - center) * per_step, &mut error));
             }
         });
         let code = |word| if word == MISSING { 0 } else { (label_code(word) % 0xffff + 1) as i16 };
@@ -193,7 +205,7 @@ impl Filter {
 /// Rounds a coarse coordinate, and adds what that changes to `error`.
 #[inline]
 fn round(value: f64, error: &mut f64) -> i16 {
-    let rounded = (value + 16_384.5) as i32 - 16_384;
+    let rounded = (value + 32_768.5) as i32 - 32_768;
     *error += (value - f64::from(rounded)).abs();
     rounded as i16
 }

@@ -79,11 +79,8 @@ impl Screen {
             return None;
         }
         let chunks = [1, 2, 3, 4, 6, 8].into_iter().find(|chunks| 32 * chunks >= elements.len())?;
-        let [vertices, kinds] = Side::BOTH.map(|side| {
-            let mut rows = Vec::new();
-            query.rows(side).iter().for_each(|row| filter.coarsen(space, side, row, &mut rows));
-            (rows, filter.coarse_width(side))
-        });
+        let [vertices, kinds] =
+            Side::BOTH.map(|side| (filter.coarse_rows(space, side, query), filter.coarse_width(side)));
         fn row((rows, width): &(Vec<i16>, usize), row: u16) -> &[i16] {
             &rows[usize::from(row) * width..][..*width]
         }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use edgematch_assign::Matrix;
 use edgematch_graph::Side;
-use fearless_simd::{Simd, i32x16, prelude::*};
+use fearless_simd::{Simd, i32x8, prelude::*, u32x8};
 
 use crate::space::{Mode, to_units};
 use crate::{Columns, Encoded, Fields, Rows, Scope, Space};
@@ -34,7 +34,7 @@ struct Lines {
     places: Vec<u16>,
     used: Vec<u16>,
     /// For each cell of a line, the place among `columns` that it copies.
-    picks: Vec<u16>,
+    picks: Vec<u32>,
     units: Vec<i32>,
     cells: Vec<i32>,
     /// Whether the line of each row is there. Empty if lines are not kept.
@@ -47,15 +47,17 @@ impl Lines {
     fn prepare(&mut self, fields: &Fields, columns: &Rows, lines: usize) {
         self.places.clear();
         self.places.resize(columns.len(), u16::MAX);
-        self.used.clear();
+        // One more place takes the writes for rows that have been met, which spares an unpredictable branch.
+        self.used.resize(self.picks.len() + 1, 0);
+        let mut count = 0;
         for pick in &mut self.picks {
-            let place = &mut self.places[usize::from(*pick)];
-            if *place == u16::MAX {
-                *place = self.used.len() as u16;
-                self.used.push(*pick);
-            }
-            *pick = *place;
+            let place = &mut self.places[*pick as usize];
+            self.used[usize::from(count)] = *pick as u16;
+            *place = count.min(*place);
+            count += u16::from(*place == count);
+            *pick = (*place).into();
         }
+        self.used.truncate(count.into());
         self.columns.load(fields, Scope::All, columns, self.used.iter().copied());
         self.units.resize(self.used.len().next_power_of_two().max(8), 0);
         self.ready.clear();
@@ -85,13 +87,20 @@ impl Lines {
         for (units, grains) in self.units.as_chunks_mut::<8>().0.iter_mut().zip(grains.as_chunks::<8>().0) {
             *units = grains.map(to_units);
         }
+        let lines = self.cells[start..][..length].as_chunks_mut::<8>().0.iter_mut().zip(self.picks.as_chunks::<8>().0);
+        if let Ok(units) = <&[i32; 8]>::try_from(&self.units[..]) {
+            for (cells, picks) in lines {
+                let bytes = u32x8::load_array_ref(simd, picks) * 0x0404_0404 + 0x0302_0100;
+                i32x8::load_array_ref(simd, units).swizzle_dyn(bytes.to_bytes()).store_array(cells);
+            }
+            return start;
+        }
         // The mask changes no pick; it spares a bounds check.
         let (units, mask) = (&self.units[..], self.units.len() - 1);
         assert!(mask < units.len());
-        let cells = self.cells[start..][..length].as_chunks_mut::<8>().0;
-        for (cells, picks) in cells.iter_mut().zip(self.picks.as_chunks::<8>().0) {
+        for (cells, picks) in lines {
             for (cell, &pick) in cells.iter_mut().zip(picks) {
-                *cell = units[usize::from(pick) & mask];
+                *cell = units[pick as usize & mask];
             }
         }
         start
@@ -119,19 +128,19 @@ impl Builder {
         if columns.is_empty() {
             return Some(0);
         }
-        let (mode, width) = (space.mode(), columns.len().next_multiple_of(16));
+        let (mode, width) = (space.mode(), columns.len().next_multiple_of(8));
         let [vertex, edge] = [space.fields(Side::Vertex), space.fields(Side::Edge)];
         let has_own_cost = mode != Mode::Vertices && edge.largest(Scope::All) > 0.0;
         let padded = || (0..width).map(|column| b.matched()[usize::from(*columns.get(column).unwrap_or(&columns[0]))]);
         self.vertices.picks.clear();
-        self.vertices.picks.extend(padded().map(|element| element.source));
+        self.vertices.picks.extend(padded().map(|element| u32::from(element.source)));
         if mode != Mode::Vertices {
-            self.vertices.picks.extend(padded().map(|element| element.target));
+            self.vertices.picks.extend(padded().map(|element| u32::from(element.target)));
         }
         self.vertices.prepare(vertex, &b.vertices, a.vertices.len());
         if has_own_cost {
             self.kinds.picks.clear();
-            self.kinds.picks.extend(padded().map(|element| element.kind));
+            self.kinds.picks.extend(padded().map(|element| u32::from(element.kind)));
             self.kinds.prepare(edge, &b.kinds, a.kinds.len());
         }
 
@@ -159,7 +168,7 @@ impl Builder {
 
             let (ends, kinds) = (&self.vertices.cells, &self.kinds.cells);
             let mut cells = turn.checked_sub(1).map(|row| matrix.row_mut(row));
-            for at in (0..width).step_by(16) {
+            for at in (0..width).step_by(8) {
                 let mut cost = load(simd, ends, source + at);
                 if mode != Mode::Vertices {
                     cost += load(simd, ends, target + width + at);
@@ -171,8 +180,8 @@ impl Builder {
                     cost += load(simd, kinds, kind + at);
                 }
                 match &mut cells {
-                    Some(cells) => (cost - load(simd, &self.unmatched, at)).store_slice(&mut cells[at..at + 16]),
-                    None => cost.store_slice(&mut self.unmatched[at..at + 16]),
+                    Some(cells) => (cost - load(simd, &self.unmatched, at)).store_slice(&mut cells[at..at + 8]),
+                    None => cost.store_slice(&mut self.unmatched[at..at + 8]),
                 }
             }
         }
@@ -182,6 +191,6 @@ impl Builder {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, cells: &[i32], at: usize) -> i32x16<S> {
-    i32x16::from_slice(simd, &cells[at..at + 16])
+fn load<S: Simd>(simd: S, cells: &[i32], at: usize) -> i32x8<S> {
+    i32x8::from_slice(simd, &cells[at..at + 8])
 }

@@ -63,7 +63,7 @@ impl Columns {
         let plain = fields.plain(self.scope);
         if plain.len() >= LONG {
             for (cost, &other) in self.costs.as_flattened_mut().iter_mut().zip(&self.chosen) {
-                *cost = fields.cost(self.scope, row, rows.get(other.into()));
+                *cost = fields.long_cost(simd, self.scope, row, rows.get(other.into()));
             }
             return self.costs.as_flattened();
         }

@@ -3,7 +3,7 @@
 use edgematch_graph::{Column, Graph, Kind, Side, Value};
 
 use super::field::{hash_label, hashed_word, mix};
-use super::{MISSING, Mode, Space};
+use super::{Fields, MISSING, Mode, Space};
 use crate::datum::{Datum, count_degrees, refuse};
 use crate::{DEGREE, Error, Isolated, NEIGHBORHOOD};
 
@@ -43,6 +43,19 @@ impl Rows {
     pub fn push(&mut self, row: &[f64]) {
         self.words.extend_from_slice(row);
         self.ends.push(self.words.len());
+    }
+
+    /// Becomes a copy of the first `count` rows in `words`, and returns the words after them.
+    #[inline]
+    pub fn assign<'a>(&mut self, fields: &Fields, count: usize, words: &'a [f64]) -> &'a [f64] {
+        let mut end = 0;
+        self.clear();
+        self.ends.extend((0..count).map(|_| {
+            end += fields.row_length(&words[end..]);
+            end
+        }));
+        self.words.extend_from_slice(&words[..end]);
+        &words[end..]
     }
 
     /// Removes all rows, and keeps their memory.

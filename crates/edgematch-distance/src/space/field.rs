@@ -5,6 +5,7 @@
 //! its hash, and a missing value is [`MISSING`], so that `min(|a - b|, weight)` compares them all.
 
 use edgematch_graph::{Kind, Value};
+use fearless_simd::{Simd, f64x8, prelude::*};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Attribute, Center, datum::Datum, gaussian};
@@ -69,7 +70,7 @@ impl Fields {
 
     /// The length of the row with which `words` begin.
     #[inline]
-    pub fn row_length(&self, words: &[f64]) -> usize {
+    pub(crate) fn row_length(&self, words: &[f64]) -> usize {
         self.rich.iter().fold(self.plain.len(), |length, _| length + 1 + words[length] as usize)
     }
 
@@ -91,6 +92,28 @@ impl Fields {
             (0..8).for_each(|lane| sums[lane] += plain_cost(weights[lane], own[lane], theirs[lane]));
         }
         let mut sum = ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+        for (weight, (own, theirs)) in last_weights.iter().zip(last_own.iter().zip(last_theirs)) {
+            sum += plain_cost(*weight, *own, *theirs);
+        }
+        sum + self.rich_cost(a, b)
+    }
+
+    /// The same for rows of at least eight plain words, quicker unless a value is missing.
+    #[inline(always)]
+    pub(super) fn long_cost<S: Simd>(&self, simd: S, scope: Scope, a: &[f64], b: &[f64]) -> f64 {
+        let count = self.plain(scope).len();
+        let [(weights, last_weights), (own, last_own), (theirs, last_theirs)] =
+            [&self.weights[..count], &a[..count], &b[..count]].map(|words| words.as_chunks::<8>());
+        let (mut sums, mut widest) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+        for (weights, (own, theirs)) in weights.iter().zip(own.iter().zip(theirs)) {
+            let gaps = (f64x8::load_array_ref(simd, own) - f64x8::load_array_ref(simd, theirs)).abs();
+            (sums, widest) = (sums + gaps.min(f64x8::load_array_ref(simd, weights)), widest.max(gaps));
+        }
+        // Only a missing value is this far from another.
+        if widest.simd_gt(MISSING / 2.0).any_true() {
+            return self.cost(scope, a, b);
+        }
+        let mut sum = sums.reduce_sum();
         for (weight, (own, theirs)) in last_weights.iter().zip(last_own.iter().zip(last_theirs)) {
             sum += plain_cost(*weight, *own, *theirs);
         }
@@ -165,7 +188,7 @@ impl Field {
     }
 
     /// The word of a plain value.
-    #[inline]
+    #[inline(always)]
     pub fn word(&self, datum: &Datum<'_>) -> f64 {
         match datum {
             Datum::Label(value) => hashed_word(hash_label(value)),

@@ -77,10 +77,6 @@ impl<M: Metric, Q: Borrow<M::Object>> Refiner<M, Q> {
 impl<M: Metric, Q: Borrow<M::Object>> Objects for Refiner<M, Q> {
     type Error = Error;
 
-    fn screen(&mut self, _: Candidate, bound: f64) -> Result<f64> {
-        Ok(bound)
-    }
-
     fn measure(&mut self, Candidate { slot, object: position, .. }: Candidate, _: f64, limit: f64) -> Result<Measure> {
         if let Some(&distance) = self.to_pivots.get(&position) {
             return Ok(Measure::Exact(distance));

@@ -37,7 +37,8 @@ struct Builder<'a> {
 #[derive(Default)]
 struct PackedLeaf {
     words: Vec<u64>,
-    ends: Vec<usize>,
+    /// Where each graph starts. The crowd page comes before them.
+    starts: Vec<usize>,
     to_router: Vec<f64>,
     components: LeafComponents,
 }
@@ -77,7 +78,8 @@ impl Index {
                 |matcher: &mut _, leaf| builder.pack(&filter, shared, layout.leaf(leaf), trees.then_some(matcher));
             for leaf in leaves.into_par_iter().map_init(Matcher::default, pack).collect::<Result<Vec<_>>>()? {
                 let first = starts[starts.len() - 1];
-                starts.extend((0..LEAF).map(|slot| first + *leaf.ends.get(slot).unwrap_or(&leaf.words.len()) as u64));
+                starts
+                    .extend((0..=LEAF).map(|part| first + *leaf.starts.get(part).unwrap_or(&leaf.words.len()) as u64));
                 to_router.extend(leaf.to_router);
                 components.push(leaf.components);
                 out.write(&leaf.words)?;
@@ -175,19 +177,22 @@ impl<'a> Builder<'a> {
     ) -> Result<PackedLeaf> {
         let (mut leaf, mut router) = (PackedLeaf::default(), None);
         let mut components = Vec::new();
-        for &position in positions {
-            let graph = self.encode(position)?;
+        let graphs = positions.iter().map(|&position| self.encode(position)).collect::<Result<Vec<_>>>()?;
+        leaf.words = bytemuck::pod_collect_to_vec(&filter.crowd_page(self.space, &graphs));
+        for graph in graphs {
+            leaf.starts.push(leaf.words.len());
             packed::pack(self.space, filter, shared, &graph, &mut leaf.words);
-            leaf.ends.push(leaf.words.len());
             components.extend(self.space.has_components().then(|| Components::new(self.space, &graph.vertices)));
             let Some(matcher) = &mut matcher else {
-                leaf.to_router.push(if leaf.ends.len() == 1 { 0.0 } else { f64::NAN });
+                leaf.to_router.push(if leaf.starts.len() == 1 { 0.0 } else { f64::NAN });
                 continue;
             };
             let graph = graph.into_owned().merged();
             leaf.to_router.push(router.as_ref().map_or(Ok(0.0), |router| self.measure(matcher, router, &graph))?);
             router.get_or_insert(graph);
         }
+        // The next leaf's page starts a cache line.
+        leaf.words.resize(leaf.words.len().next_multiple_of(8), 0);
         Ok(PackedLeaf { components: LeafComponents::new(self.space, filter, components), ..leaf })
     }
 

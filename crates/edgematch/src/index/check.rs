@@ -17,8 +17,8 @@ impl Index {
             let graph = self.space.encode(&records.graph(position)?)?;
             let mut agrees = self.encoded(slot)? == graph;
             for (side, stored) in Side::BOTH.into_iter().zip(self.coarse_rows(&self.packed(slot)?)?) {
-                let (mut coarse, width) = (Vec::new(), self.filter.coarse_width(side));
-                graph.rows(side).iter().for_each(|row| self.filter.coarsen(&self.space, side, row, &mut coarse));
+                let (coarse, width) =
+                    (self.filter.coarse_rows(&self.space, side, &graph), self.filter.coarse_width(side));
                 agrees = agrees && coarse.chunks(width).enumerate().all(|(at, row)| row == stored.get(at, width));
             }
             if !agrees {
@@ -35,14 +35,18 @@ impl Index {
 
         self.edits.check(&self.space, self, records.len(), control)?;
 
-        let Some(stored) = &self.components else { return Ok(()) };
-        let mut gathered = Gatherer::new(stored.tree().is_some());
+        let mut gathered = self.components.as_ref().map(|stored| (Gatherer::new(stored.tree().is_some()), stored));
         for leaf in 0..self.tree.leaves() {
             control.step("checking", leaf as usize + 1, self.tree.leaves() as usize)?;
-            let components = |(slot, _)| Ok(Components::new(&self.space, &self.encoded(slot)?.vertices));
-            let graphs = self.tree.leaf(leaf)?.map(components).collect::<Result<_>>()?;
-            gathered.push(LeafComponents::new(&self.space, &self.filter, graphs));
+            let graphs = self.tree.leaf(leaf)?.map(|(slot, _)| self.encoded(slot)).collect::<Result<Vec<_>>>()?;
+            if self.crowd_page(leaf)? != self.filter.crowd_page(&self.space, &graphs) {
+                return Err(self.graphs.damaged("a leaf's page differs from its graphs").into());
+            }
+            if let Some((gatherer, _)) = &mut gathered {
+                let components = graphs.iter().map(|graph| Components::new(&self.space, &graph.vertices)).collect();
+                gatherer.push(LeafComponents::new(&self.space, &self.filter, components));
+            }
         }
-        gathered.check(&self.space, &self.filter, stored, control)
+        gathered.map_or(Ok(()), |(gatherer, stored)| gatherer.check(&self.space, &self.filter, stored, control))
     }
 }

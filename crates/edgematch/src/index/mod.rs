@@ -9,11 +9,12 @@ mod edits;
 mod packed;
 mod shared;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use edgematch_distance::{CoarseRows, Encoded, Filter, PaperVector, Space};
+use edgematch_distance::{Block, CoarseRows, Encoded, Filter, PaperVector, Space};
 use edgematch_graph::Side;
-use edgematch_mtree::Tree;
+use edgematch_mtree::{LEAF, Step, Tree};
 use edgematch_pages::{Reader, Section, Writer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
@@ -36,7 +37,7 @@ pub(crate) struct Index {
     pub filters_id: u128,
     tree: Tree,
     graphs: Section,
-    /// Where each slot's packed graph starts, in words of eight bytes, and where the last ends.
+    /// For each leaf, where its crowd page and each of its slots start, in words of eight bytes; then where the last ends.
     starts: Section,
     /// For each side, the table of its distinct rows, unless every graph holds its own.
     shared: [Option<SharedRows>; 2],
@@ -94,21 +95,39 @@ impl Index {
         self.components.as_ref()
     }
 
+    /// Where the `part`-th page or slot lies in `graphs`.
+    #[inline(always)]
+    fn extent(&self, part: usize) -> Result<Range<usize>> {
+        let range = self.starts.get::<u64>(part..part + 2)?;
+        Ok(range[0] as usize..range[1] as usize)
+    }
+
+    #[inline(always)]
+    fn slot_extent(&self, slot: u32) -> Result<Range<usize>> {
+        self.extent(slot as usize + slot as usize / LEAF + 1)
+    }
+
+    /// The graphs of a leaf side by side, if they are small.
+    #[inline]
+    pub(crate) fn crowd_page(&self, leaf: u32) -> Result<&[Block]> {
+        let Range { start, end } = self.extent(leaf as usize * (LEAF + 1))?;
+        Ok(if start == end { &[] } else { self.graphs.get(start / 8..end / 8)? })
+    }
+
     #[inline(always)]
     pub(crate) fn packed(&self, slot: u32) -> Result<Packed<'_>> {
-        let range = self.starts.get::<u64>(slot as usize..slot as usize + 2)?;
-        let words = self.graphs.get(range[0] as usize..range[1] as usize)?;
+        let words = self.graphs.get(self.slot_extent(slot)?)?;
         Ok(Packed::read(words, self.row_words).ok_or_else(|| self.graphs.damaged("a graph is cut short"))?)
     }
 
-    /// Starts fetching what the screen reads of a graph. Any damage is left for that to find.
+    /// Starts fetching what a step reads of a graph. Any damage is left for that to find.
     #[inline]
-    pub(crate) fn expect(&self, slot: u32) {
-        if let Ok(&[start, end]) = self.starts.get::<u64>(slot as usize..slot as usize + 2) {
+    pub(crate) fn expect(&self, slot: u32, step: Step) {
+        if let Ok(Range { start, end }) = self.slot_extent(slot) {
             // Exact rows, where a graph has its own, are about three quarters of it.
-            let length = end.saturating_sub(start) / if self.shared[0].is_some() { 1 } else { 3 } + 1;
-            let words = self.graphs.get::<u64>(start as usize..end.min(start + length.min(96)) as usize);
-            edgematch_pages::prefetch(words.unwrap_or_default());
+            let screened = end.saturating_sub(start) / if self.shared[0].is_some() { 1 } else { 3 } + 1;
+            let length = if step == Step::Screen { screened.min(96) } else { 256 };
+            self.graphs.expect::<u64>(start..end.min(start + length));
         }
     }
 
@@ -136,14 +155,9 @@ impl Index {
         packed.elements_into(&self.space, graph);
         let mut exact = packed.exact;
         for (side, rows) in Side::BOTH.into_iter().zip([&mut graph.vertices, &mut graph.kinds]) {
-            rows.clear();
             match &self.shared[side as usize] {
                 Some(shared) => shared.copy(numbers[side as usize], rows)?,
-                None => (0..packed.counts[side as usize]).for_each(|_| {
-                    let row;
-                    (row, exact) = exact.split_at(self.space.fields(side).row_length(exact));
-                    rows.push(row);
-                }),
+                None => exact = rows.assign(self.space.fields(side), packed.counts[side as usize], exact),
             }
         }
         Ok(())

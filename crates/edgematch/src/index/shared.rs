@@ -96,10 +96,11 @@ impl SharedRows {
         Ok(self.coarse.all()?)
     }
 
-    /// Appends the rows with these numbers to `out`.
+    /// Makes `out` a copy of the rows with these numbers.
     #[inline]
     pub fn copy(&self, numbers: &[u16], out: &mut Rows) -> Result<()> {
         let (words, starts) = (self.rows.all::<f64>()?, self.starts.all::<u32>()?);
+        out.clear();
         for &number in numbers {
             let range = starts.get(usize::from(number)..usize::from(number) + 2);
             let row = range.and_then(|range| words.get(range[0] as usize..range[1] as usize));

@@ -11,7 +11,7 @@ use crate::query::{Scope, check_radius};
 use crate::{Error, Result, Search};
 
 /// A round is sized to find about this many pairs, at the rate of the one before.
-const ROUND_PAIRS: usize = 1 << 20;
+const ROUND_PAIRS: usize = 1 << 19;
 const MOST_IN_ROUND: usize = 4096;
 
 /// The later neighbors of one graph, and the error to report after them if some stayed undecided.
@@ -43,7 +43,7 @@ impl Pass {
         let (scope, total) = (&self.scope, self.members.len());
         let members = &self.members[self.done..total.min(self.done + self.round)];
         let find = |&member: &Candidate| Ok((member, (self.find)(scope, member)?));
-        let found = scope.snapshot.install(|| members.par_iter().with_max_len(8).map(find).collect::<Result<Vec<_>>>());
+        let found = scope.snapshot.install(|| members.par_iter().with_max_len(2).map(find).collect::<Result<Vec<_>>>());
         self.done = if found.is_ok() { self.done + members.len() } else { total };
         let found = found?;
         let most = found.iter().map(|(_, (neighbors, _))| neighbors.len()).fold(1, usize::max);
@@ -65,11 +65,18 @@ pub struct NearPair {
     pub distance: f64,
 }
 
+impl NearPair {
+    fn new(scope: &Scope<'_>, a: Candidate, (b, distance): Neighbor) -> Result<Self> {
+        let (a, b) = if scope.order(a)? < scope.order(b)? { (a, b) } else { (b, a) };
+        Ok(Self { a: scope.id(a)?, b: scope.id(b)?, distance })
+    }
+}
+
 /// The pairs of a join, each once, found as they are asked for. They come in the order in which the store keeps its
 /// graphs. It owns its data, and ends after any error but [`Error::Undecided`].
 pub struct Join {
     pass: Pass,
-    ready: VecDeque<Result<(Candidate, Neighbor)>>,
+    ready: VecDeque<Result<NearPair>>,
 }
 
 impl Search<'_, Collection> {
@@ -92,15 +99,16 @@ impl Join {
             if round.is_empty() {
                 return Ok(None);
             }
-            for (member, (neighbors, undecided)) in round {
-                self.ready
-                    .extend(neighbors.into_iter().map(|neighbor| Ok((member, neighbor))).chain(undecided.map(Err)));
-            }
+            let scope = &self.pass.scope;
+            let pairs = round.into_par_iter().flat_map_iter(|(member, (neighbors, undecided))| {
+                neighbors
+                    .into_iter()
+                    .map(move |neighbor| NearPair::new(scope, member, neighbor))
+                    .chain(undecided.map(Err))
+            });
+            self.ready = scope.snapshot.install(|| pairs.collect::<Vec<_>>()).into();
         }
-        let Some((a, (b, distance))) = self.ready.pop_front().transpose()? else { return Ok(None) };
-        let scope = &self.pass.scope;
-        let (a, b) = if scope.order(a)? < scope.order(b)? { (a, b) } else { (b, a) };
-        Ok(Some(NearPair { a: scope.id(a)?, b: scope.id(b)?, distance }))
+        self.ready.pop_front().transpose()
     }
 }
 

@@ -94,7 +94,7 @@ impl PartialEq for Hit {
 pub struct Stats {
     /// Graphs whose filter vector was read. The tree ruled out the others.
     pub filtered: u64,
-    /// Graphs that their filter vector could not rule out; for best matches, those that reached random access.
+    /// Graphs that their filter vector could not rule out, nor, if they are small, their leaf's screen; for best matches, those that reached random access.
     pub candidates: u64,
     /// Pairs for which the solver was started.
     pub refined: u64,

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use edgematch_distance::{Encoded, Matcher, Outcome, Screen};
-use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Probe};
+use edgematch_distance::{Crowd, Encoded, Matcher, Outcome, Screen};
+use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Probe, Step};
 
 use super::scope::Scope;
 use crate::index::{Index, units};
@@ -11,6 +11,11 @@ use crate::{Error, Result};
 
 /// A thread keeps its workspace for the next query unless that has grown for graphs of more elements than this.
 const KEPT_ELEMENTS: usize = 512;
+
+/// A query of up to this many elements is solved in about the time of two screens. Screening pays only once so many
+/// graphs have passed their filter vectors that most of them cannot be hits.
+const TINY: usize = 6;
+const UNSCREENED: usize = 40;
 
 thread_local! {
     static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
@@ -26,11 +31,28 @@ struct Workspace {
     largest: usize,
 }
 
+/// What the query has been turned into for each filter that has needed it, if it could be.
+struct Prepared<T>(Vec<(u128, Option<T>)>);
+
+impl<T> Prepared<T> {
+    #[inline]
+    fn get(&mut self, index: &Index, prepare: impl FnOnce() -> Option<T>) -> Option<&mut T> {
+        let place = self.0.iter().position(|(id, _)| *id == index.filters_id).unwrap_or_else(|| {
+            self.0.reserve_exact(1);
+            self.0.push((index.filters_id, prepare()));
+            self.0.len() - 1
+        });
+        self.0[place].1.as_mut()
+    }
+}
+
 pub(crate) struct Refiner {
     pub scope: Scope<'static>,
     pub query: Encoded,
-    /// For each filter, by its id, the query's screen once it has been needed.
-    screens: Vec<(u128, Option<Box<Screen>>)>,
+    screens: Prepared<Screen>,
+    crowds: Prepared<Crowd>,
+    /// How many more graphs go to the solver without being screened.
+    unscreened: usize,
     /// Taken only when the refiner is dropped.
     work: Option<Box<Workspace>>,
     /// The graph that was measured last, with its bound and what came of it. Copies of a graph lie close together and
@@ -50,8 +72,18 @@ impl Drop for Refiner {
 
 impl Refiner {
     pub fn new(scope: &Scope<'_>, query: Encoded) -> Self {
+        let unscreened = if query.matched().len() <= TINY { UNSCREENED } else { 0 };
         let work = SPARE.try_with(Cell::take).ok().flatten();
-        Self { scope: scope.to_owned(), query: query.merged(), screens: Vec::new(), work, last: None, solved: 0 }
+        Self {
+            scope: scope.to_owned(),
+            query: query.merged(),
+            screens: Prepared(Vec::new()),
+            crowds: Prepared(Vec::new()),
+            unscreened,
+            work,
+            last: None,
+            solved: 0,
+        }
     }
 
     /// Each segment's tree, with the query's filter vector for it.
@@ -81,25 +113,41 @@ impl Workspace {
 impl Objects for Refiner {
     type Error = Error;
 
-    fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64> {
+    #[inline]
+    fn admits(&self, candidate: Candidate) -> Result<bool> {
         self.scope.control.check()?;
-        if !self.scope.admits(candidate)? {
-            return Ok(f64::INFINITY);
+        self.scope.admits(candidate)
+    }
+
+    fn screen_leaf(&mut self, tree: u32, leaf: u32, bounds: &mut [f64; LEAF]) -> Result<bool> {
+        let (space, index) = (self.scope.snapshot.space(), self.scope.snapshot.segments()[tree as usize].index()?);
+        let page = index.crowd_page(leaf)?;
+        edgematch_pages::prefetch(page);
+        let prepare = || Crowd::new(index.filter(), space, &self.query);
+        let crowd = if page.is_empty() { None } else { self.crowds.get(index, prepare) };
+        Ok(crowd.map(|crowd| crowd.raise(page, bounds)).is_some())
+    }
+
+    fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64> {
+        if self.unscreened > 0 {
+            self.unscreened -= 1;
+            return Ok(bound);
         }
         let (space, index) = (self.scope.snapshot.space(), self.scope.segment(candidate).index()?);
-        let place = self.screens.iter().position(|(id, _)| *id == index.filters_id).unwrap_or_else(|| {
-            self.screens.push((index.filters_id, Screen::new(index.filter(), space, &self.query).map(Box::new)));
-            self.screens.len() - 1
-        });
-        let Some(screen) = &mut self.screens[place].1 else { return Ok(bound) };
+        let prepare = || Screen::new(index.filter(), space, &self.query);
+        let Some(screen) = self.screens.get(index, prepare) else { return Ok(bound) };
         let packed = index.packed(candidate.slot)?;
         let Some(elements) = packed.matched_bytes(space) else { return Ok(bound) };
         Ok(screen.bound(index.coarse_rows(&packed)?, elements, bound).max(bound))
     }
 
-    fn expect(&self, candidate: Candidate) {
-        if let Ok(index) = self.scope.segment(candidate).index() {
-            index.expect(candidate.slot);
+    fn expect(&self, candidate: Candidate, step: Step) {
+        let segment = self.scope.segment(candidate);
+        if step == Step::Measure {
+            segment.records().expect(candidate.object);
+        }
+        if let Ok(index) = segment.index() {
+            index.expect(candidate.slot, step);
         }
     }
 

@@ -16,6 +16,9 @@ const NARROW: usize = 64;
 /// That is judged by one graph in so many.
 const STRIDE: usize = 17;
 
+/// A pass over the records fetches so many ahead.
+const AHEAD: usize = 12;
+
 /// A snapshot's live graphs, or a selection of them. The tree of a [`Candidate`] is its segment, and its object is its
 /// position there.
 #[derive(Clone, Debug)]
@@ -132,6 +135,7 @@ impl<'a> Scope<'a> {
         for (tree, segment) in (0..).zip(self.snapshot.segments()) {
             for object in (0..segment.records().len() as u32).step_by(stride) {
                 self.control.check()?;
+                segment.records().expect(object + (AHEAD * stride) as u32);
                 kept += usize::from(self.admits(Candidate { tree, slot: 0, object })?);
                 if kept > most {
                     return Ok(kept);

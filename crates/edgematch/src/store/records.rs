@@ -58,6 +58,17 @@ impl Records {
         Ok(self.0.bytes.get(ends[0] as usize..ends[1] as usize)?)
     }
 
+    /// Starts fetching the id and the first properties at `position`, if there is a record. Any damage is left for their
+    /// reading to find.
+    #[inline]
+    pub(crate) fn expect(&self, position: u32) {
+        if (position as usize) < self.len()
+            && let Ok(start) = self.0.offsets.at::<u32>(position as usize)
+        {
+            self.0.bytes.expect::<u8>(start as usize..start as usize + 65);
+        }
+    }
+
     /// Reads the record at `position` with one of the functions of [`record`], naming the file if it fails.
     pub(crate) fn read<'a, T>(
         &'a self,

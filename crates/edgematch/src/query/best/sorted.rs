@@ -50,10 +50,6 @@ impl<'a> SortedAccess<'a> {
 impl Objects for Gaps<'_> {
     type Error = Error;
 
-    fn screen(&mut self, _: Candidate, bound: f64) -> Result<f64> {
-        Ok(bound)
-    }
-
     fn measure(&mut self, component: Candidate, _bound: f64, _limit: f64) -> Result<Measure> {
         self.scope.control.check()?;
         let (segment, lists) = self.trees[component.tree as usize];

@@ -82,10 +82,9 @@ impl<'a> Verifier<'a> {
 impl Objects for Verifier<'_> {
     type Error = Error;
 
-    fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64> {
+    fn admits(&self, candidate: Candidate) -> Result<bool> {
         self.scope.control.check()?;
-        let is_later = self.after.is_none_or(|after| (candidate.tree, candidate.object) > after);
-        Ok(if is_later && self.scope.admits(candidate)? { bound } else { f64::INFINITY })
+        Ok(self.after.is_none_or(|after| (candidate.tree, candidate.object) > after) && self.scope.admits(candidate)?)
     }
 
     fn measure(&mut self, candidate: Candidate, bound: f64, cutoff: f64) -> Result<Measure> {
