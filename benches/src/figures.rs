@@ -46,7 +46,9 @@ impl Collection {
         store.load(&[graphs]).run()?;
         let (snapshot, mut random) = (store.snapshot()?, fastrand::Rng::with_seed(1));
         let all: Result<Vec<Graph>> = match queries {
-            Some(path) => snapshot.read(&[path], None).map(|record| Ok(record?.graph)).collect(),
+            Some(path) => {
+                edgematch::formats::read(&[path], &snapshot.read_options()).map(|record| Ok(record?.graph)).collect()
+            }
             None => snapshot.graphs().map(|graph| Ok(graph?)).collect(),
         };
         let mut queries = all?;

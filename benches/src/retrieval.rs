@@ -83,7 +83,9 @@ impl Pictures {
         };
         let matches = by_vertices.best_matches_batch(&graphs).top(HITS + 1)?;
         let matches: Vec<_> = matches.iter().map(|hits| hits.iter().map(|hit| places[&hit.id]).collect()).collect();
-        let copies = by_edges.read(&self.halved, None).map(|record| Ok(record?.graph)).collect::<Result<Vec<_>>>()?;
+        let copies = edgematch::formats::read(&self.halved, &by_edges.read_options())
+            .map(|record| Ok(record?.graph))
+            .collect::<Result<Vec<_>>>()?;
         Ok(Scores {
             edges: precision(&self.classes, &nearest(&by_edges, &graphs, HITS + 1)?),
             vertices: precision(&self.classes, &nearest(&by_vertices, &graphs, HITS + 1)?),

@@ -50,7 +50,7 @@ impl Matrix {
 
     /// The length of a padded row.
     #[inline]
-    pub fn stride(&self) -> usize {
+    pub(crate) fn stride(&self) -> usize {
         self.cols.next_multiple_of(LANES)
     }
 
@@ -69,7 +69,7 @@ impl Matrix {
 
     /// All padded rows, one after another.
     #[inline]
-    pub fn cells(&self) -> &[i32] {
+    pub(crate) fn cells(&self) -> &[i32] {
         &self.cells.as_slice()[..self.rows * self.stride()]
     }
 

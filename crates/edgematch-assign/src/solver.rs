@@ -26,6 +26,7 @@ pub enum Outcome {
 }
 
 /// A reusable assignment solver: the Hungarian method with shortest augmenting paths (Jonker and Volgenant, 1987).
+/// Where those grow long, an auction finds them a better start.
 ///
 /// The assignment and the potentials depend on the costs alone, not on the instruction set or on earlier solves.
 #[derive(Clone, Debug)]

@@ -29,10 +29,7 @@ impl<'a> Datum<'a> {
 
     fn read_rare(value: &'a Value, kind: Kind, length: Option<usize>) -> Result<Self, Problem> {
         check_storable(value)?;
-        let wrong_kind = || {
-            let shown = value.as_text().map_or_else(|| value.to_string(), |text| format!("the text {text:?}"));
-            Problem::WrongKind { expected: kind.name(), found: shown.chars().take(50).collect() }
-        };
+        let wrong_kind = || Problem::wrong_kind(kind.name(), value);
         let datum = match kind {
             Kind::Label => Self::Label(value),
             // An empty list suggests no kind, so it may have been let in before the kind was known.

@@ -133,6 +133,13 @@ pub enum Problem {
     TooLong,
 }
 
+impl Problem {
+    pub(crate) fn wrong_kind(expected: &'static str, value: &edgematch_graph::Value) -> Self {
+        let shown = value.as_text().map_or_else(|| value.to_string(), |text| format!("the text {text:?}"));
+        Self::WrongKind { expected, found: shown.chars().take(50).collect() }
+    }
+}
+
 /// The name among `known` that `name` most likely misspells.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());

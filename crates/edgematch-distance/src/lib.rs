@@ -38,10 +38,11 @@ pub use error::{Error, Problem, closest};
 pub use filter::{Block, CoarseRows, Crowd, Filter, PaperVector, Screen};
 pub use matching::{Link, LinkCost, Matcher, Slopes};
 pub use schema::{
-    Attribute, Center, Compare, DEGREE, Isolated, MAX_BASE, NEIGHBORHOOD, Preset, Schema, SchemaOptions, Survey,
-    Unmatched, parse_kind,
+    Attribute, Center, Compare, Isolated, MAX_BASE, Preset, Schema, SchemaOptions, Survey, Unmatched, parse_kind,
 };
-pub use space::{Columns, Element, Encoded, Fields, Rows, Scope, Space};
+use schema::{DEGREE, NEIGHBORHOOD};
+use space::{Columns, Fields, Scope};
+pub use space::{Element, Encoded, Rows, Space};
 
 /// The most edges that a graph may have, counting each isolated vertex as one.
 pub const MAX_EDGES: usize = 25_000;

@@ -24,7 +24,7 @@ pub struct Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Format] = &[
+    const ALL: &[Format] = &[
         json::JSON,
         json::JSONL,
         tudataset::FORMAT,
@@ -37,11 +37,6 @@ impl Format {
         molecule::SDF,
         molecule::SMILES,
     ];
-
-    /// The format's name.
-    pub fn name(self) -> &'static str {
-        self.name
-    }
 
     /// The names of all formats.
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -58,6 +53,12 @@ impl Format {
 
     pub(crate) fn of_content(head: &[u8]) -> Option<Self> {
         Self::ALL.iter().copied().find(|format| (format.looks_like)(head))
+    }
+}
+
+impl From<Graph> for Parsed {
+    fn from(graph: Graph) -> Self {
+        Self { graph, rows_merged: 0 }
     }
 }
 

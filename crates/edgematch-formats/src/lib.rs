@@ -1,7 +1,7 @@
 //! Readers that turn files into graphs, and the writer of the native form.
 //!
-//! [`read`] takes node-link JSON and JSONL, TUDataset folders, gSpan text, GraphML, GXL and CSV, each plain or
-//! gzipped. It streams, parses on all cores, and yields graphs in input order. [`write_json`] writes a graph as one line
+//! [`read`] takes node-link JSON and JSONL, TUDataset folders, gSpan text, GraphML, GXL, CXL and CSV, each plain or
+//! gzipped, and with the features `molecules` and `images` also those. It streams, parses on all cores, and yields graphs in input order. [`write_json`] writes a graph as one line
 //! of node-link JSON.
 //!
 //! ```

@@ -42,7 +42,8 @@ pub(crate) fn check_record(bytes: usize) -> Result<(), Cause> {
     check(bytes, MAX_RECORD_BYTES, "bytes for one graph")
 }
 
-pub(crate) fn check_table(rows: usize, names: usize) -> Result<(), Cause> {
+/// Holds the vertices or the edges of a graph, or its properties, to the limits on names and cells.
+pub fn check_table(rows: usize, names: usize) -> Result<(), Cause> {
     check(names, MAX_NAMES, "attribute or property names in one graph")?;
     check(rows.saturating_mul(names.max(1)), MAX_CELLS, "cells (vertices or edges, times attribute names) in one graph")
 }

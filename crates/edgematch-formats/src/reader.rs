@@ -83,7 +83,7 @@ pub enum Reason {
     UnknownFormat,
     /// It lies in a folder, and is a table whose header names no edges, vertices or molecules.
     NoHeader,
-    /// It is empty.
+    /// It holds no graphs.
     NoGraphs,
 }
 

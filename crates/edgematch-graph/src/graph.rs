@@ -25,6 +25,20 @@ impl Side {
             Self::Edge => "edge",
         }
     }
+
+    /// The name under which an input's own attribute is kept. One that would pass for structure gains an `@`, and
+    /// so is stored but not compared.
+    pub fn unreserved(self, name: Text) -> Text {
+        match (self, name.as_str()) {
+            (_, "id") | (Self::Edge, "source" | "target") => compact_str::format_compact!("@{name}"),
+            _ => name,
+        }
+    }
+
+    /// The full name of an attribute of this side, such as `vertex.x`.
+    pub fn qualify(self, name: &str) -> String {
+        format!("{}.{name}", self.name())
+    }
 }
 
 /// An edge names a vertex that the graph does not have.

@@ -2,8 +2,9 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use crate::eager::Eager;
 use crate::tree::{Node, page};
-use crate::{Goal, LEAF, Next, Queue, Sketch, Tree};
+use crate::{Candidate, Goal, LEAF, Measure, Next, Objects, Queue, Sketch, Step, Tree};
 
 /// The share of a distance that is put down to rounding wherever the triangle inequality prunes.
 pub(crate) const TOLERANCE: f64 = 1e-5;
@@ -35,26 +36,6 @@ pub struct Probe {
     pub first_order: u64,
 }
 
-/// An object in one of the trees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Candidate {
-    /// The place of its tree among the probes.
-    pub tree: u32,
-    /// Its slot.
-    pub slot: u32,
-    /// Its number.
-    pub object: u32,
-}
-
-/// What is known of a distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Measure {
-    /// The distance.
-    Exact(f64),
-    /// A lower bound. The object is queued again unless that is past the cutoff.
-    AtLeast(f64),
-}
-
 /// A result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Found {
@@ -62,55 +43,6 @@ pub struct Found {
     pub candidate: Candidate,
     /// Its distance from the query.
     pub distance: f64,
-}
-
-/// What a search does with an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    /// [`Objects::screen`].
-    Screen,
-    /// [`Objects::measure`].
-    Measure,
-}
-
-/// The objects behind the trees, measured against one query.
-pub trait Objects {
-    /// Why measuring can fail.
-    type Error: From<edgematch_pages::Error>;
-
-    /// Whether an object may be returned.
-    fn admits(&self, _candidate: Candidate) -> Result<bool, Self::Error> {
-        Ok(true)
-    }
-
-    /// A bound that is at least `bound`, and cheaper than the distance.
-    fn screen(&mut self, _candidate: Candidate, bound: f64) -> Result<f64, Self::Error> {
-        Ok(bound)
-    }
-
-    /// Raises the bounds of all objects of a leaf, if that is quicker than screening some, and says whether it has.
-    fn screen_leaf(&mut self, _tree: u32, _leaf: u32, _bounds: &mut [f64; LEAF]) -> Result<bool, Self::Error> {
-        Ok(false)
-    }
-
-    /// Says what is about to be done with an object, so that its memory can be on its way.
-    fn expect(&self, _candidate: Candidate, _step: Step) {}
-
-    /// The distance, or a bound that is higher than `bound`, the best so far. Nothing above `limit` is wanted.
-    fn measure(&mut self, candidate: Candidate, bound: f64, limit: f64) -> Result<Measure, Self::Error>;
-
-    /// The insertion number, by which equal distances are ordered.
-    fn order(&self, candidate: Candidate) -> Result<u64, Self::Error>;
-
-    /// By how much rounding may break the triangle inequality at an object of up to this size.
-    fn slack(&self, _size: u16) -> f64 {
-        0.0
-    }
-
-    /// The least value from `bound` on that a distance can have.
-    fn round_up(&self, bound: f64) -> f64 {
-        bound
-    }
 }
 
 /// How much work a search has done.
@@ -148,8 +80,8 @@ struct Opened {
 pub struct Browser {
     probes: Vec<Probe>,
     route: Route,
-    /// Whether every object within the radius will be asked for, so that none is worth holding back.
-    exhaustive: bool,
+    /// `Some` if about every object within the cutoff will be asked for, so that none is worth holding back.
+    eager: Option<Eager>,
     queue: Queue<Item, Candidate>,
     opened: Vec<Opened>,
     /// The distances of routing objects, by tree and slot. NaN marks a leaf that has had one object measured.
@@ -198,7 +130,7 @@ impl Browser {
         Self {
             probes,
             route,
-            exhaustive: goal.count == usize::MAX && goal.radius.is_finite(),
+            eager: (goal.count == usize::MAX && goal.radius.is_finite()).then(Eager::default),
             queue: Queue::new(goal),
             opened: Vec::with_capacity(64),
             routers: Default::default(),
@@ -206,6 +138,12 @@ impl Browser {
             counts: Counts::default(),
             level: Level::new(),
         }
+    }
+
+    /// Makes the search measure each leaf's objects as they lie, rather than by their bounds. That is quicker if most of
+    /// them will be asked for, and is what a range search does by itself.
+    pub fn expect_most(&mut self) {
+        self.eager.get_or_insert_default();
     }
 
     /// Makes a descent that has not begun pass over all objects up to this one, by tree and slot.
@@ -233,6 +171,9 @@ impl Browser {
                     dispatch!(self.level, _simd => self.release(objects, place, bound))?
                 }
                 Next::Open(bound, Item::Object(candidate)) => self.refine(objects, candidate, bound)?,
+            }
+            while let Some((candidate, bound)) = self.eager.as_mut().and_then(|eager| eager.due.pop_front()) {
+                self.refine(objects, candidate, bound)?;
             }
         }
         Ok(None)
@@ -320,7 +261,8 @@ impl Browser {
             Some(screened) => screened,
             None => *screened.insert(objects.screen_leaf(*tree, *leaf, bounds)?),
         };
-        let horizon = self.queue.cutoff().min(if self.exhaustive { f64::MAX } else { (bound * HORIZON).min(f64::MAX) });
+        let horizon =
+            self.queue.cutoff().min(if self.eager.is_some() { f64::MAX } else { (bound * HORIZON).min(f64::MAX) });
         let mut due = 0u32;
         for (at, &bound) in bounds.iter().enumerate() {
             due |= u32::from(bound <= horizon) << at;
@@ -342,6 +284,10 @@ impl Browser {
             let candidate = Candidate { tree: *tree, slot: node.first + at, object: entry.object };
             if self.queue.admits(bound, order) && objects.admits(candidate)? {
                 self.counts.screened += 1;
+                if let Some(eager) = &mut self.eager {
+                    eager.take(objects, candidate, bound, horizon, screened)?;
+                    continue;
+                }
                 let bound = if screened { bound } else { objects.screen(candidate, bound)? };
                 if bound <= horizon {
                     objects.expect(candidate, Step::Measure);

@@ -6,12 +6,15 @@
 //! first.
 
 mod browse;
+mod eager;
 pub mod host;
+mod objects;
 mod queue;
 mod sketch;
 mod tree;
 
-pub use browse::{Browser, Candidate, Counts, Found, Measure, Objects, Probe, Route, Step};
+pub use browse::{Browser, Counts, Found, Probe, Route};
+pub use objects::{Candidate, Measure, Objects, Step};
 pub use queue::{Goal, Next, Queue};
 pub use sketch::{MAX_COORDINATE, MAX_WIDTH, Norm, Shape, Sketch, Sketches};
 pub use tree::{LEAF, Layout, Tree};

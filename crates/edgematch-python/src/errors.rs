@@ -65,14 +65,9 @@ pub fn within(py: Python<'_>, place: impl Display, error: PyErr) -> PyErr {
 
 /// Reads an argument that the library can parse.
 pub fn parse<T: FromStr<Err: Display>>(word: &str) -> PyResult<T> {
-    word.parse().map_err(|error: T::Err| PyValueError::new_err(error.to_string()))
+    word.parse().map_err(invalid)
 }
 
-/// The choice that `word` names, in any letter case.
-pub fn choose<T: Copy>(argument: &str, word: &str, choices: &[(&str, T)]) -> PyResult<T> {
-    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
-    found.map(|(_, choice)| *choice).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-        PyValueError::new_err(format!("invalid {argument}: {word:?} is none of {}", names.join(", ")))
-    })
+pub fn invalid(error: impl Display) -> PyErr {
+    PyValueError::new_err(error.to_string())
 }

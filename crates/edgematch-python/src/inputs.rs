@@ -1,9 +1,9 @@
 //! Telling what kind of graph a Python object is, and reading the files among them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use edgematch::formats::{self, ReadOptions, molecule};
-use edgematch::{Error, Graph, Value};
+use edgematch::{Control, Error, Graph, Value};
 use pyo3::exceptions::{PyFileNotFoundError, PyTypeError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -14,7 +14,7 @@ use crate::errors::{InputError, raise, within};
 use crate::graph::PyGraph;
 use crate::linked::{assemble, describe, from_networkx, from_node_link};
 use crate::runtime::run;
-use crate::value::{Object, value};
+use crate::value::{Object, to_python, value};
 
 pub enum Input {
     Graph(Graph),
@@ -68,7 +68,7 @@ impl Input {
 /// A molecule goes through SMILES, so that it is the very graph that the same molecule is in a file.
 fn from_rdkit(object: &Object<'_>) -> PyResult<Graph> {
     let parts = object.py().import("edgematch._convert")?.call_method1("from_rdkit", (object,))?;
-    let (smiles, atoms, title, properties): (String, Vec<usize>, Option<Object<'_>>, Object<'_>) = parts.extract()?;
+    let (smiles, atoms, title, fields): (String, Vec<usize>, Option<Object<'_>>, Vec<[String; 2]>) = parts.extract()?;
     let mut graph = molecule::from_smiles(&smiles).map_err(raise)?;
     if atoms.len() == graph.vertices().len() && !atoms.iter().copied().eq(0..atoms.len()) {
         let mut vertices = graph.vertices().clone();
@@ -77,6 +77,12 @@ fn from_rdkit(object: &Object<'_>) -> PyResult<Graph> {
         graph.properties().iter().for_each(|(name, value)| numbered.set_property(name, value.clone()));
         (numbered.id, numbered.directed, numbered.profile) = (graph.id, graph.directed, graph.profile);
         graph = numbered;
+    }
+    let properties = PyDict::new(object.py());
+    for [name, text] in fields {
+        if let Some(value) = molecule::field_value(text.trim()) {
+            properties.set_item(name, to_python(object.py(), &value)?)?;
+        }
     }
     relabel(&mut graph, title.as_ref(), Some(&properties))?;
     Ok(graph)
@@ -97,14 +103,29 @@ pub struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    pub fn read(&self, py: Python<'_>, path: &Path) -> PyResult<Vec<Graph>> {
-        run(py, |control| {
-            let graphs = self.pool.install(|| {
-                let records = formats::read(&[path], &self.options);
-                records.map(|record| control.check().and_then(|()| Ok(record?.graph))).collect::<Result<Vec<_>, _>>()
-            })?;
-            if graphs.is_empty() { Err(Error::NoGraphs { inputs: vec![path.into()] }) } else { Ok(graphs) }
-        })
+    /// Reads files together, so that tables of edges and of vertices pair up. Malformed records go to `invalid`, if given.
+    pub fn read(
+        &self,
+        py: Python<'_>,
+        paths: &[PathBuf],
+        mut invalid: Option<&mut Vec<String>>,
+    ) -> PyResult<Vec<Graph>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut read = |control: &Control| {
+            let (mut graphs, mut records) = (Vec::new(), 0);
+            for record in formats::read(paths, &self.options) {
+                control.check()?;
+                records += 1;
+                match (record, &mut invalid) {
+                    (Err(error), Some(invalid)) if error.is_record() => invalid.push(error.to_string()),
+                    (record, _) => graphs.push(record?.graph),
+                }
+            }
+            if records == 0 { Err(Error::NoGraphs { inputs: paths.into() }) } else { Ok(graphs) }
+        };
+        run(py, |control| self.pool.install(|| read(control)))
     }
 
     pub fn one(&self, py: Python<'_>, input: Input) -> PyResult<Graph> {
@@ -112,7 +133,7 @@ impl Converter<'_> {
             Input::Graph(graph) => return Ok(graph),
             Input::Path(path) => path,
         };
-        let [graph] = self.read(py, &path)?.try_into().map_err(|graphs: Vec<_>| {
+        let [graph] = self.read(py, std::slice::from_ref(&path), None)?.try_into().map_err(|graphs: Vec<_>| {
             InputError::new_err(format!(
                 "{}: there are {} graphs here, but one is wanted",
                 path.display(),
@@ -123,14 +144,18 @@ impl Converter<'_> {
     }
 
     pub fn many(&self, objects: &Object<'_>) -> PyResult<Vec<Graph>> {
-        let (py, mut graphs) = (objects.py(), Vec::new());
+        let (py, mut graphs, mut paths) = (objects.py(), Vec::new(), Vec::new());
         for (place, object) in objects.try_iter()?.enumerate() {
             py.check_signals()?;
             match Input::of(&object?).map_err(|error| within(py, format_args!("graph {place}"), error))? {
-                Input::Graph(graph) => graphs.push(graph),
-                Input::Path(path) => graphs.extend(self.read(py, &path)?),
+                Input::Graph(graph) => {
+                    graphs.extend(self.read(py, &std::mem::take(&mut paths), None)?);
+                    graphs.push(graph);
+                }
+                Input::Path(path) => paths.push(path),
             }
         }
+        graphs.extend(self.read(py, &paths, None)?);
         Ok(graphs)
     }
 }

@@ -1,6 +1,6 @@
 //! Graphs whose edges name their vertices: node-link dictionaries, and networkx's own.
 
-use edgematch::{Graph, Table, Text, Value};
+use edgematch::{Graph, Side, Table, Text, Value};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyList, PyTuple};
@@ -22,7 +22,11 @@ struct Builder<'py> {
 
 impl<'py> Builder<'py> {
     /// Takes the attributes of the next vertex or edge, and returns what stands under the `structural` keys.
-    fn read<const N: usize>(&mut self, row: &Object<'py>, structural: [&str; N]) -> PyResult<[Option<Object<'py>>; N]> {
+    fn read<'a, const N: usize>(
+        &mut self,
+        row: &Object<'a>,
+        structural: [&str; N],
+    ) -> PyResult<[Option<Object<'a>>; N]> {
         let (row, mut taken) = (dictionary(row, "a vertex or an edge")?, [const { None }; N]);
         check_size(1, row.len())?;
         for (key, item) in row {
@@ -36,6 +40,21 @@ impl<'py> Builder<'py> {
             }
         }
         Ok(taken)
+    }
+
+    /// The same where the structure is known apart. An attribute with its name is kept, unless it only repeats it.
+    fn read_beside<const N: usize>(
+        &mut self,
+        row: &Object<'_>,
+        side: Side,
+        structure: [(&str, &Object<'_>); N],
+    ) -> PyResult<()> {
+        for (item, (name, _)) in self.read(row, structure.map(|(name, _)| name))?.into_iter().zip(structure) {
+            if let Some(item) = item.filter(|item| !structure.iter().any(|(_, own)| item.eq(own).unwrap_or(false))) {
+                self.row.push((side.unreserved(name.into()), value(&item, name)?));
+            }
+        }
+        Ok(())
     }
 
     fn add_vertex(&mut self, py: Python<'py>, id: Option<Object<'py>>) -> PyResult<()> {
@@ -61,14 +80,16 @@ impl<'py> Builder<'py> {
     fn position(&self, id: &Object<'py>) -> PyResult<u32> {
         let found = match &self.positions {
             Some(positions) => positions.get_item(hashable(id)?)?.and_then(|position| small(&position)),
-            None => id.extract::<f64>().ok().filter(|id| *id >= 0.0 && id.fract() == 0.0).map(|id| id as usize),
+            None => small(id).or_else(|| {
+                id.extract::<f64>().ok().filter(|id| *id >= 0.0 && id.fract() == 0.0).map(|id| id as usize)
+            }),
         };
         let unknown = || InputError::new_err(format!("an edge ends at vertex {id:?}, which its graph does not have"));
         found.filter(|&position| position < self.vertices.len()).map(|position| position as u32).ok_or_else(unknown)
     }
 
-    fn add_edge(&mut self, source: &Object<'py>, target: &Object<'py>) -> PyResult<()> {
-        self.ends.push([self.position(source)?, self.position(target)?]);
+    fn add_edge(&mut self, ends: [u32; 2]) -> PyResult<()> {
+        self.ends.push(ends);
         self.edges.push(self.row.drain(..));
         check_size(self.edges.len(), self.edges.columns().len())
     }
@@ -147,7 +168,7 @@ pub fn from_node_link(object: &Bound<'_, PyDict>) -> PyResult<Graph> {
         else {
             return Err(InputError::new_err(format!("edge {place} lacks its `source` or its `target`")));
         };
-        builder.add_edge(&source, &target)?;
+        builder.add_edge([builder.position(&source)?, builder.position(&target)?])?;
     }
     let mut graph = builder.finish()?;
     (graph.directed, graph.multigraph) = (flag(intern!(py, "directed"))?, flag(intern!(py, "multigraph"))?);
@@ -160,26 +181,38 @@ pub fn from_networkx(object: &Object<'_>) -> PyResult<Graph> {
     let py = object.py();
     let is_multigraph = object.call_method0(intern!(py, "is_multigraph"))?.is_truthy()?;
     let mut builder = Builder::default();
+    let is_directed = object.call_method0(intern!(py, "is_directed"))?.is_truthy()?;
     for node in object.getattr(intern!(py, "nodes"))?.call1((true,))?.try_iter()? {
         let (id, row): (Object<'_>, Object<'_>) = node?.extract()?;
-        builder.read(&row, ["id"]).map_err(|error| within(py, format_args!("node {id:?}"), error))?;
+        let read = builder.read_beside(&row, Side::Vertex, [("id", &id)]);
+        read.map_err(|error| within(py, format_args!("node {id:?}"), error))?;
         builder.add_vertex(py, Some(id))?;
     }
-    let wanted = PyDict::new(py);
-    wanted.set_item(intern!(py, "data"), true)?;
-    is_multigraph.then(|| wanted.set_item(intern!(py, "keys"), true)).transpose()?;
-    for edge in object.call_method(intern!(py, "edges"), (), Some(&wanted))?.try_iter()? {
-        let edge = edge?.cast_into::<PyTuple>()?;
-        let (source, target, row) = (edge.get_item(0)?, edge.get_item(1)?, edge.get_item(edge.len() - 1)?);
-        if is_multigraph {
-            builder.row.push(("key".into(), identifier(&edge.get_item(2)?)?));
+    // The view of the edges runs in Python, and takes several times as long. Their order is the same.
+    let mut is_done = vec![false; builder.vertices.len()];
+    for adjacent in object.call_method0(intern!(py, "adjacency"))?.try_iter()? {
+        let (source, neighbors): (Object<'_>, Object<'_>) = adjacent?.extract()?;
+        let from = builder.position(&source)?;
+        for (target, data) in dictionary(&neighbors, "a node's neighbors")? {
+            let to = builder.position(&target)?;
+            let mut add = |key: Option<Object<'_>>, row: &Object<'_>| {
+                builder.row.extend(key.map(|key| identifier(&key)).transpose()?.map(|key| ("key".into(), key)));
+                let read = builder.read_beside(row, Side::Edge, [("source", &source), ("target", &target)]);
+                read.map_err(|error| within(py, format_args!("edge ({source:?}, {target:?})"), error))?;
+                builder.add_edge([from, to])
+            };
+            match (is_done[to as usize], is_multigraph) {
+                (true, _) => {}
+                (false, false) => add(None, &data)?,
+                (false, true) => {
+                    dictionary(&data, "parallel edges")?.iter().try_for_each(|(key, row)| add(Some(key), &row))?
+                }
+            }
         }
-        let read = builder.read(&row, ["source", "target"]);
-        read.map_err(|error| within(py, format_args!("edge ({source:?}, {target:?})"), error))?;
-        builder.add_edge(&source, &target)?;
+        is_done[from as usize] = !is_directed;
     }
     let mut graph = builder.finish()?;
-    graph.directed = Some(object.call_method0(intern!(py, "is_directed"))?.is_truthy()?);
+    graph.directed = Some(is_directed);
     graph.multigraph = Some(is_multigraph);
     describe(&mut graph, &object.getattr(intern!(py, "graph"))?)?;
     Ok(graph)

@@ -63,7 +63,7 @@ impl PyComparer {
     fn matching<'py>(&self, py: Python<'py>, a: &PyGraph, b: &PyGraph) -> PyResult<(f64, Vec<Pair<'py>>)> {
         let matching = run(py, |control| self.comparer.clone().control(control).matching(&a.0, &b.0))?;
         let pairs = matching.pairs.iter().map(|own| {
-            let costs = own.attributes.iter().map(|cost| (format!("{}.{}", cost.side.name(), cost.name), cost.cost));
+            let costs = own.attributes.iter().map(|cost| (cost.side.qualify(&cost.name), cost.cost));
             pair(py, [(&a.0, own.a), (&b.0, own.b)], own.cost, costs.collect())
         });
         Ok((matching.distance, pairs.collect::<PyResult<_>>()?))

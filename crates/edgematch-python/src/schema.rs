@@ -2,16 +2,16 @@
 
 use std::io;
 
-use edgematch::{Kind, Schema, SchemaOptions};
+use edgematch::{Kind, Schema, SchemaOptions, parse_kind};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use crate::errors::{choose, parse, raise};
+use crate::errors::{invalid, parse, raise};
 use crate::value::{Object, dictionary};
 
 pub fn kind(word: &str) -> PyResult<Kind> {
-    choose("kind", word, &Kind::ALL.map(|kind| (kind.name(), kind)))
+    parse_kind(word).map_err(invalid)
 }
 
 pub fn to_json(schema: &Schema) -> PyResult<String> {
@@ -34,7 +34,7 @@ pub fn options(given: &Bound<'_, PyDict>) -> PyResult<SchemaOptions> {
             "isolated" => options.isolated(parse(choice.extract()?)?),
             "base" => options.base(choice.extract()?),
             "directed" => options.directed(choice.extract()?),
-            "derive" => options.derive(names(&choice)?.iter().filter(|name| !name.eq_ignore_ascii_case("none"))),
+            "derive" => options.derive(names(&choice)?),
             "ignore" => names(&choice)?.iter().fold(options, |options, name| options.ignore(name)),
             "weights" => entries()?.try_fold(options, |options, (name, weight)| {
                 PyResult::Ok(options.weight(name.extract()?, weight.extract()?))

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use edgematch::{Combine, Condition, Control, Error, Graph, Reach, Search, Snapshot, Value};
+use edgematch::{Condition, Control, Error, Graph, Reach, Search, Snapshot, Value};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 
-use crate::errors::{choose, parse, raise};
+use crate::errors::{parse, raise};
 use crate::found::{Bounds, Found, bounds};
 use crate::graph::PyGraph;
 use crate::inputs::{Converter, Input};
@@ -132,9 +132,8 @@ impl PySnapshot {
         condition: Option<&str>,
         method: &str,
     ) -> PyResult<Vec<Found>> {
-        let ways = [("mean", Combine::Mean), ("min", Combine::Min), ("product", Combine::Product)];
         let (py, only, method) = (queries.py(), Only::new(condition)?, parse(method)?);
-        let (combine, queries) = (choose("combine", combine, &ways)?, self.converter().many(queries)?);
+        let (combine, queries) = (parse(combine)?, self.converter().many(queries)?);
         run(py, |control| {
             let search = only.apply(self.snapshot.best_matches_batch(&queries), control);
             let answers = search.method(method).combine(combine).top(k)?;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use edgematch::formats::{Format, IdFrom, Regions};
-use edgematch::{Batch, Commit, Control, Error, Graph, OnConflict, SchemaError, Store};
+use edgematch::{Batch, Commit, Control, Graph, OnConflict, Store};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::ThreadPool;
 
-use crate::errors::{InputError, choose, parse, raise, within};
+use crate::errors::{InputError, parse, raise, within};
 use crate::inputs::{Converter, Input, relabel};
 use crate::runtime::{pool, run, run_under};
 use crate::schema;
@@ -30,7 +30,6 @@ fn report(commit: Commit, invalid: Vec<String>) -> Report {
 }
 
 /// The choices of a load that apply only to files.
-#[derive(Default)]
 pub struct FileOptions {
     pub format: Option<Format>,
     pub regions: Option<Regions>,
@@ -63,7 +62,7 @@ impl PyStore {
         schema: Option<Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
         let (pool, schema) = (pool(py, threads)?, schema.as_ref().map(schema::options).transpose()?);
-        let timeout = Duration::try_from_secs_f64(lock_timeout.min(1e9))
+        let timeout = Duration::try_from_secs_f64(lock_timeout.clamp(f64::MIN, 1e9))
             .map_err(|_| PyValueError::new_err("invalid lock_timeout: it is a number of seconds from 0 up"))?;
         let options = Store::options().thread_pool(pool.clone()).lock_timeout(timeout);
         let store = py.detach(|| match schema {
@@ -88,8 +87,7 @@ impl PyStore {
         regions: Option<&str>,
         id_from: Option<&str>,
     ) -> PyResult<Report> {
-        let policies = [("error", OnConflict::Error), ("skip", OnConflict::Skip), ("replace", OnConflict::Replace)];
-        let (py, on_conflict) = (items.py(), choose("on_conflict", on_conflict, &policies)?);
+        let (py, on_conflict) = (items.py(), parse(on_conflict)?);
         let (files, snapshot) = (FileOptions::new(format, regions, id_from)?, self.snapshot(py)?);
         let mut converter = snapshot.converter();
         converter.options.format = files.format;
@@ -186,9 +184,8 @@ impl<'a> Adding<'a> {
     }
 
     fn push_files(&mut self, py: Python<'_>, converter: &Converter<'_>, paths: &mut Vec<PathBuf>) -> PyResult<()> {
-        paths
-            .drain(..)
-            .try_for_each(|path| converter.read(py, &path)?.into_iter().try_for_each(|own| self.push(py, own)))
+        let graphs = converter.read(py, &std::mem::take(paths), self.skip_invalid.then_some(&mut self.invalid))?;
+        graphs.into_iter().try_for_each(|graph| self.push(py, graph))
     }
 
     /// Adds the chunk, and hands over the batch.
@@ -199,7 +196,7 @@ impl<'a> Adding<'a> {
             batch.on_conflict(self.on_conflict);
             for graph in self.chunk.drain(..) {
                 match batch.add(graph) {
-                    Err(error) if self.skip_invalid && is_skippable(&error) => self.invalid.push(error.to_string()),
+                    Err(error) if self.skip_invalid && error.is_skippable() => self.invalid.push(error.to_string()),
                     other => _ = other?,
                 }
             }
@@ -220,10 +217,4 @@ impl<'a> Adding<'a> {
         })?;
         Ok(report(loaded.commit, self.invalid))
     }
-}
-
-/// In a mix of directed and undirected graphs, neither kind is the invalid one.
-fn is_skippable(error: &Error) -> bool {
-    error.is_refusal()
-        && !matches!(error, Error::InvalidGraph { cause, .. } if matches!(**cause, SchemaError::MixedDirection { .. }))
 }

@@ -1,6 +1,6 @@
 //! Attribute and property values, from Python and back.
 
-use edgematch::formats::limits::{MAX_CELLS, MAX_NAMES, MAX_NESTING};
+use edgematch::formats::limits::{MAX_NESTING, check_table};
 use edgematch::{Text, Value};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
@@ -45,7 +45,7 @@ fn nested(object: &Object<'_>, levels: usize) -> PyResult<Value> {
 }
 
 /// An array or a scalar of NumPy, PyTorch or pandas as Python's own types.
-pub fn listed<'py>(object: &Object<'py>) -> PyResult<Option<Object<'py>>> {
+fn listed<'py>(object: &Object<'py>) -> PyResult<Option<Object<'py>>> {
     if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() || object.is_instance_of::<PyDict>() {
         return Ok(None);
     }
@@ -81,11 +81,7 @@ pub fn dictionary<'py>(object: &Object<'py>, what: &str) -> PyResult<Bound<'py, 
 /// Holds a table, or a graph's properties, to the limits that files have.
 #[inline]
 pub fn check_size(rows: usize, names: usize) -> PyResult<()> {
-    if names > MAX_NAMES || rows.saturating_mul(names.max(1)) > MAX_CELLS {
-        let cells = "cells (vertices or edges, times attribute names)";
-        return Err(InputError::new_err(format!("past the limit of {MAX_NAMES} names or {MAX_CELLS} {cells}")));
-    }
-    Ok(())
+    check_table(rows, names).map_err(|cause| InputError::new_err(cause.to_string()))
 }
 
 pub fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Object<'py>> {

@@ -47,6 +47,33 @@ def test_networkx_graphs_come_back(kind: Any) -> None:
     assert back.graph == {"id": "g", "mass": 1.5}
 
 
+def test_networkx_attributes_named_like_structure_are_kept_unless_they_repeat_it() -> None:
+    given = nx.Graph([(0, 1, {"source": "a journal"}), (1, 2, {"source": 1, "target": 2})])
+    nx.set_node_attributes(given, {0: "P53", 1: 1}, "id")
+    for graph in (given, given.subgraph([0, 1, 2])):
+        back = edgematch.read(graph)[0].to_networkx()
+        assert dict(back.nodes(data=True)) == {0: {"@id": "P53"}, 1: {}, 2: {}}
+        assert list(back.edges(data=True)) == [(0, 1, {"@source": "a journal"}), (1, 2, {})]
+
+
+def test_files_among_graphs_are_read_as_files_alone_are(tmp_path: Path) -> None:
+    (tmp_path / "some.smi").write_text("CCO good\nC1CC bad\n")
+    store = edgematch.create(None, "CCN")
+    commit = store.add([tmp_path / "some.smi", "CCCl"], skip_invalid=True)
+    assert (commit.added, len(commit.invalid)) == (2, 1)
+    assert store.delete(["good", "good"]).deleted == 1
+
+    (tmp_path / "a_edges.csv").write_text("source,target\nx,y\ny,x\n")
+    (tmp_path / "a_nodes.csv").write_text("id,size\nx,1\ny,2\n")
+    [paired] = edgematch.read([tmp_path / "a_edges.csv", tmp_path / "a_nodes.csv"])
+    assert [node["size"] for node in paired.to_dict()["nodes"]] == [1, 2]
+
+    (tmp_path / "one.csv").write_text("source,target\nx,y\n")
+    files = tmp_path / "a_edges.csv", tmp_path / "one.csv"
+    schema = edgematch.fit(files, directed=True)
+    assert edgematch.distance(*files, schema=schema) == edgematch.distance(*files, directed=True) > 0
+
+
 def test_any_hashable_may_be_a_vertex() -> None:
     (graph,) = edgematch.read(nx.Graph([(frozenset([1]), object())]))
     assert (graph.vertex_count, graph.edge_count) == (2, 1)

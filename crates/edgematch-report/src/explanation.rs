@@ -36,7 +36,7 @@ fn shares(pair: &Pair) -> impl Iterator<Item = (Cause<'_>, f64)> {
 }
 
 fn heading(cause: Cause<'_>) -> String {
-    cause.map_or("toll".into(), |(side, name)| format!("{}.{name}", side.name()))
+    cause.map_or("toll".into(), |(side, name)| side.qualify(name))
 }
 
 impl<'a> Explanation<'a> {

@@ -165,6 +165,19 @@ impl Error {
         chosen.ok_or_else(|| Self::argument(argument, format!("{word:?} is none of {}", choices.map(name).join(", "))))
     }
 
+    /// Whether this is the fault of one record alone, so that a load could go on without it.
+    pub fn is_skippable(&self) -> bool {
+        match self {
+            #[cfg(feature = "formats")]
+            Self::Input(error) => error.is_record(),
+            #[cfg(feature = "formats")]
+            Self::Record { cause, .. } => cause.is_skippable(),
+            // Neither kind of graph in such a mix is the invalid one.
+            Self::InvalidGraph { cause, .. } => !matches!(**cause, crate::SchemaError::MixedDirection { .. }),
+            other => other.is_refusal(),
+        }
+    }
+
     /// Whether a [`Batch`](crate::Batch) refused one graph or id, and is otherwise as it was.
     pub fn is_refusal(&self) -> bool {
         matches!(

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use edgematch_formats::{Format, IdFrom, Origin, ReadOptions, Reader, Record, Regions, Summary};
+use edgematch_formats::{Format, IdFrom, Origin, ReadOptions, Record, Regions, Summary};
 
 use crate::store::Overlap;
-use crate::{Batch, Commit, Control, Error, OnConflict, Outcome, Result, SchemaError, Snapshot, Store};
+use crate::{Batch, Commit, Control, Error, OnConflict, Outcome, Result, Snapshot, Store};
 
 type Listener<'a> = Box<dyn FnMut(Error) + Send + 'a>;
 
@@ -83,18 +83,11 @@ impl Snapshot {
     }
 
     fn own_regions(&self) -> Option<Regions> {
-        self.extractor()?.parse().ok()
+        self.schema_options().extractor()?.parse().ok()
     }
 
-    /// Reads graphs in the way that this store's own were read, as queries must be: directed if it is directed, and
+    /// The options for reading graphs as this store's own were read, as queries must be: directed if it is directed, and
     /// images by its extractor.
-    ///
-    /// `format` overrides what the inputs' names and contents say.
-    pub fn read(&self, inputs: &[impl AsRef<Path>], format: Option<Format>) -> Reader {
-        edgematch_formats::read(inputs, &ReadOptions { format, ..self.read_options() })
-    }
-
-    /// The options with which [`read`](Self::read) reads.
     pub fn read_options(&self) -> ReadOptions {
         let directed = self.schema_options().is_directed().unwrap_or(self.schema().directed);
         ReadOptions { directed, regions: self.own_regions().unwrap_or_default(), ..ReadOptions::default() }
@@ -175,7 +168,7 @@ impl<'a> Load<'a> {
                     }
                 }
                 Err(error) => match &mut self.on_invalid {
-                    Some(report) if is_skippable(&error) => {
+                    Some(report) if error.is_skippable() => {
                         invalid += 1;
                         report(error);
                     }
@@ -198,18 +191,6 @@ impl<'a> Load<'a> {
 fn add(batch: &mut Batch, record: Record) -> Result<(Outcome, Record)> {
     let outcome = batch.add(&record.graph).map_err(|error| error.at(&record.origin))?;
     Ok((outcome, record))
-}
-
-fn is_skippable(error: &Error) -> bool {
-    match error {
-        Error::Input(error) => error.is_record(),
-        Error::Record { cause, .. } => match &**cause {
-            // Neither kind of graph in such a mix is the invalid one.
-            Error::InvalidGraph { cause, .. } => !matches!(**cause, SchemaError::MixedDirection { .. }),
-            other => other.is_refusal(),
-        },
-        _ => false,
-    }
 }
 
 impl Error {

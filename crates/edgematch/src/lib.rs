@@ -63,16 +63,14 @@ mod store;
 
 pub use edgematch_distance::{
     Attribute, Center, Combine, Compare, Error as SchemaError, Isolated, Preset, Problem, Schema, SchemaOptions,
-    Unmatched,
+    Unmatched, parse_kind,
 };
 #[cfg(feature = "formats")]
 pub use edgematch_formats as formats;
 pub use edgematch_graph::{
     Column, Declaration, Graph, Kind, NO_ATTRIBUTES, Profile, Side, Table, Text, UnknownVertex, Value,
 };
-pub use edgematch_pages::{
-    Disk, DiskFile, DiskLock, Error as FileError, ErrorKind as FileErrorKind, FORMAT_VERSION, Mapping, OsDisk,
-};
+pub use edgematch_pages::{Disk, DiskFile, DiskLock, Error as FileError, ErrorKind as FileErrorKind, Mapping, OsDisk};
 
 pub use condition::Condition;
 pub use control::{Control, Progress};

@@ -22,6 +22,8 @@ pub struct Listing<'a> {
     pub question: Question<'a>,
     /// Whether a best match says which component matched which, and a hit by edit distance lists its edits.
     pub pairs: bool,
+    /// Stops the search for those edits.
+    pub control: Control,
 }
 
 impl Listing<'_> {
@@ -135,7 +137,14 @@ impl Listing<'_> {
 
     fn edits(&self, query: &Graph, hit: &Found) -> Result<Option<Edits>> {
         let (Found::Near(hit), Some(budget), true) = (hit, self.edit_budget(), self.pairs) else { return Ok(None) };
-        Ok(Some(Edits::between(&self.question.snapshot.comparer().budget(budget), query, &hit.graph()?)?.1))
+        Ok(Some(
+            Edits::between(
+                &self.question.snapshot.comparer().budget(budget).control(&self.control),
+                query,
+                &hit.graph()?,
+            )?
+            .1,
+        ))
     }
 
     fn pairs(&self, query: &Graph, hit: &Found) -> Result<Option<Vec<[Value; 3]>>> {

@@ -27,7 +27,7 @@ pub struct Goal {
 #[derive(clap::Args)]
 pub struct CombineArgs {
     /// How the similarities of the query's components make a score
-    #[arg(long, default_value = "mean", ignore_case = true, value_parser = combine())]
+    #[arg(long, default_value = "mean", ignore_case = true, value_parser = one_of::<Combine>(Combine::ALL.map(Combine::name)))]
     pub combine: Combine,
 }
 
@@ -52,9 +52,12 @@ pub fn radius(text: &str) -> std::result::Result<f64, &'static str> {
     text.trim().parse().ok().filter(|radius| *radius >= 0.0).ok_or("a number from 0 up is expected")
 }
 
-fn combine() -> impl TypedValueParser<Value = Combine> {
-    let named = |word: String| Combine::ALL.into_iter().find(|how| how.name().eq_ignore_ascii_case(&word));
-    PossibleValuesParser::new(Combine::ALL.map(Combine::name)).try_map(move |word| named(word).ok_or("unknown"))
+/// An option whose values are these words, which help and completions list.
+pub fn one_of<T>(words: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
 }
 
 /// A kind of query, and the method that answers it.

@@ -65,7 +65,7 @@ impl SchemaArgs {
         options = self.base.into_iter().fold(options, SchemaOptions::base);
         options = self.isolated.into_iter().fold(options, SchemaOptions::isolated);
         if let Some(names) = &self.derive {
-            options = options.derive(names.iter().filter(|name| !name.trim().eq_ignore_ascii_case("none")));
+            options = options.derive(names);
         }
         if self.directed || self.undirected {
             options = options.directed(self.directed);
@@ -97,8 +97,7 @@ fn named_number(text: &str) -> Result<(String, f64), String> {
 
 fn named_kind(text: &str) -> Result<(String, Kind), String> {
     let (name, word) = named(text)?;
-    let kind = Kind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(word));
-    Ok((name, kind.ok_or_else(|| format!("{word:?} is none of {}", Kind::ALL.map(Kind::name).join(", ")))?))
+    Ok((name, edgematch::parse_kind(word).map_err(|error| error.to_string())?))
 }
 
 /// Says which schema a commit fitted, and what the schema misses.

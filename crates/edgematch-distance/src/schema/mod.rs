@@ -218,7 +218,7 @@ impl Schema {
     }
 
     /// The compared attributes of one side, to change them.
-    pub fn attributes_mut(&mut self, side: Side) -> &mut Vec<Attribute> {
+    pub(crate) fn attributes_mut(&mut self, side: Side) -> &mut Vec<Attribute> {
         match side {
             Side::Vertex => &mut self.vertex,
             Side::Edge => &mut self.edge,

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use edgematch_graph::Kind;
 
 use super::{Compare, Isolated, Preset, Unmatched};
-use crate::Error;
+use crate::{Combine, Error};
 
 fn parse<T: Copy>(setting: &str, word: &str, choices: &[(&str, T)]) -> Result<T, Error> {
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
@@ -18,6 +18,14 @@ fn parse<T: Copy>(setting: &str, word: &str, choices: &[(&str, T)]) -> Result<T,
 /// The kind of this name.
 pub fn parse_kind(word: &str) -> Result<Kind, Error> {
     parse("kind", word, &Kind::ALL.map(|kind| (kind.name(), kind)))
+}
+
+impl FromStr for Combine {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        parse("combine", word, &Self::ALL.map(|way| (way.name(), way)))
+    }
 }
 
 macro_rules! words {

@@ -140,10 +140,11 @@ impl SchemaOptions {
         Self { directed: Some(directed), ..self }
     }
 
-    /// Derives exactly these attributes: any of `@degree` and `@neighborhood`, with or without the `@`.
+    /// Derives exactly these attributes: any of `@degree` and `@neighborhood`, with or without the `@`, or `none`.
     pub fn derive(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let marked = |name: &str| format!("@{}", name.trim().trim_start_matches('@').to_lowercase());
         let mut names: Vec<_> = names.into_iter().map(|name| marked(name.as_ref())).collect();
+        names.retain(|name| name != "@none");
         names.sort();
         names.dedup();
         Self { derive: Some(names), ..self }
@@ -274,7 +275,7 @@ impl SchemaOptions {
     pub(super) fn declare(&mut self, profile: &Profile) {
         self.extractor = self.extractor.take().or(profile.extractor.as_deref().map(Into::into));
         for declared in &profile.attributes {
-            let name = format!("{}.{}", declared.side.name(), declared.name);
+            let name = declared.side.qualify(&declared.name);
             if !self.declared.iter().any(|choice| choice.name == name) {
                 let settings = [declared.kind.map_or(Setting::Ignore, Setting::Kind), Setting::Weight(declared.weight)];
                 let settings = settings.into_iter().chain(declared.scale.map(Setting::Scale));

@@ -58,8 +58,7 @@ impl Form {
             self.length = self.length.or(datum.length());
             if !self.chosen && !self.was_label && infer_kind(value).is_some_and(|own| own != kind) {
                 let expected = if kind == Kind::Label { "text value" } else { kind.name() };
-                let found = value.as_text().map_or_else(|| value.to_string(), |text| format!("the text {text:?}"));
-                return Err((row, Problem::WrongKind { expected, found: found.chars().take(50).collect() }));
+                return Err((row, Problem::wrong_kind(expected, value)));
             }
         }
         Ok(self)
@@ -107,7 +106,7 @@ impl Survey {
             let Seen { form: kept, tally, fitted, .. } = &mut self.seen[place];
             *kept = form;
             if form.kind == Some(Kind::Label) && !form.chosen && !form.ignored && tally.count == 0 {
-                self.options.labels.insert(full_name(side, column.name()));
+                self.options.labels.insert(side.qualify(column.name()));
             }
             let Some(kind) = form.kind.filter(|_| !form.ignored) else { continue };
             for datum in column.iter().filter_map(|(_, value)| Datum::read(value, kind, None).ok()) {
@@ -174,7 +173,7 @@ impl Survey {
         let kind = chosen.kind.or((name == "label").then_some(Kind::Label));
         let compare = self.options.compare.or(self.options.schema.as_ref().map(|schema| schema.compare));
         let unused = side == Side::Edge && compare == Some(Compare::Vertices) && given.is_none();
-        let inferred = self.options.labels.contains(&full_name(side, name)).then_some(Kind::Label);
+        let inferred = self.options.labels.contains(&side.qualify(name)).then_some(Kind::Label);
         let known = fitted.map(|fitted| fitted.kind).or(kind).or(inferred);
         Form {
             kind: known,
@@ -247,7 +246,7 @@ impl Survey {
             Some(graph) if !shared && stated().next().is_some() => Err(Error::NoOverlap {
                 graph: graph.clone(),
                 found: self.seen.iter().take(12).map(Seen::full_name).collect(),
-                stated: stated().take(12).map(|(side, a)| full_name(side, &a.name)).collect(),
+                stated: stated().take(12).map(|(side, a)| side.qualify(&a.name)).collect(),
             }),
             _ => Ok(()),
         }
@@ -256,7 +255,7 @@ impl Survey {
 
 impl Seen {
     fn full_name(&self) -> String {
-        full_name(self.side, &self.name)
+        self.side.qualify(&self.name)
     }
 
     /// The kind that a fitted schema gives it; `None` if it is left out.
@@ -264,10 +263,6 @@ impl Seen {
         let named = self.tally.is_name() && !self.form.chosen;
         self.form.kind.filter(|_| !self.form.ignored && !named)
     }
-}
-
-fn full_name(side: Side, name: &str) -> String {
-    format!("{}.{name}", side.name())
 }
 
 #[inline]

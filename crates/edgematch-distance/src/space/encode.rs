@@ -3,7 +3,7 @@
 use edgematch_graph::{Column, Graph, Kind, Side, Value};
 
 use super::field::{hash_label, hashed_word, mix};
-use super::{Fields, MISSING, Mode, Space};
+use super::{MISSING, Mode, Space};
 use crate::datum::{Datum, count_degrees, refuse};
 use crate::{DEGREE, Error, Isolated, NEIGHBORHOOD};
 
@@ -47,8 +47,8 @@ impl Rows {
 
     /// Becomes a copy of the first `count` rows in `words`, and returns the words after them.
     #[inline]
-    pub fn assign<'a>(&mut self, fields: &Fields, count: usize, words: &'a [f64]) -> &'a [f64] {
-        let mut end = 0;
+    pub fn assign<'a>(&mut self, space: &Space, side: Side, count: usize, words: &'a [f64]) -> &'a [f64] {
+        let (fields, mut end) = (space.fields(side), 0);
         self.clear();
         self.ends.extend((0..count).map(|_| {
             end += fields.row_length(&words[end..]);
@@ -66,7 +66,7 @@ impl Rows {
 
     /// A hash of a row. Equal rows have equal bits, as no word is NaN or -0.
     #[inline]
-    pub fn hash(row: &[f64]) -> u64 {
+    pub(crate) fn hash(row: &[f64]) -> u64 {
         let step = |hash: u64, word: &f64| (hash.rotate_left(29) ^ word.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         // Four chains, as each step waits for the one before it.
         let (fours, rest) = row.as_chunks::<4>();

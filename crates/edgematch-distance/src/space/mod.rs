@@ -72,7 +72,7 @@ impl Space {
     }
 
     /// The compared attributes of one side.
-    pub fn fields(&self, side: Side) -> &Fields {
+    pub(crate) fn fields(&self, side: Side) -> &Fields {
         &self.fields[side as usize]
     }
 

@@ -34,7 +34,7 @@ fn parse(source: Source, size: usize) -> Result<Parsed, Fault> {
     source.text()?.take(MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     check(bytes.len())?;
     let graph = extract::graph(regions, decode(bytes)?, name.rsplit('/').nth(1));
-    Ok(Parsed { graph, rows_merged: 0 })
+    Ok(graph.into())
 }
 
 /// The content tells the encoding, since images are often saved under another's extension.

@@ -27,7 +27,7 @@ fn looks_like(head: &[u8]) -> bool {
 }
 
 fn piece(text: Vec<u8>, line: u64) -> Piece {
-    Piece::new(Some(line), text.len(), move || Ok(Parsed { graph: parse::graph(&text, line)?, rows_merged: 0 }))
+    Piece::new(Some(line), text.len(), move || parse::graph(&text, line).map(Parsed::from))
 }
 
 fn cut_values(source: Source) -> Result<Pieces, Fault> {

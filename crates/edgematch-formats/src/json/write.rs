@@ -8,10 +8,11 @@ use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 /// Writes a graph as one line of node-link JSON, with its line end, in one call to `out`.
 ///
 /// [`read`](crate::read) and networkx's `node_link_graph` read it back. NaN is written as null, which also means missing.
-/// A property named `id` stands beside `graph`, since the graph's own id takes that name inside.
+/// A property named `id` stands beside `graph`, since the graph's own id takes that name inside, and an edge's
+/// column `source` or `target` gains an `@`.
 ///
-/// Fails with [`ErrorKind::InvalidData`], and writes nothing, if the graph has what the form cannot hold: infinity, a
-/// value nested too deeply, or an edge column named `source` or `target`.
+/// Fails with [`ErrorKind::InvalidData`], and writes nothing, if the graph has what the form cannot hold: infinity, or
+/// a value nested too deeply.
 pub fn write_json(graph: &Graph, mut out: impl Write) -> io::Result<()> {
     let mut line = serde_json::to_vec(&Native(graph))
         .map_err(|error| io::Error::new(ErrorKind::InvalidData, format!("graph {:?}: {error}", graph.id)))?;
@@ -27,9 +28,6 @@ impl Serialize for Native<'_> {
         if graph.is_too_deep() {
             return Err(Error::custom("a value is nested too deeply"));
         }
-        if graph.edges().column("source").or(graph.edges().column("target")).is_some() {
-            return Err(Error::custom("an edge column is named `source` or `target`"));
-        }
         let mut map = out.serialize_map(None)?;
         for (name, said) in [("directed", graph.directed), ("multigraph", graph.multigraph)] {
             said.map_or(Ok(()), |truth| map.serialize_entry(name, &truth))?;
@@ -41,10 +39,19 @@ impl Serialize for Native<'_> {
         map.serialize_entry("nodes", &Array(graph.vertices().len(), vertex))?;
         let edge = |row: usize| {
             let [source, target] = graph.ends()[row].map(|end| graph.vertex_id(end as usize));
-            Row([("source", source), ("target", target)], move || graph.edges().row(row))
+            Row([("source", source), ("target", target)], move || graph.edges().row(row).map(apart_from_ends))
         };
         map.serialize_entry("edges", &Array(graph.ends().len(), edge))?;
         map.end()
+    }
+}
+
+/// An edge's own `source` or `target` stands under the name that readers give it.
+fn apart_from_ends<'a>((name, value): (&'a str, &'a Value)) -> (&'a str, &'a Value) {
+    match name {
+        "source" => ("@source", value),
+        "target" => ("@target", value),
+        _ => (name, value),
     }
 }
 

@@ -13,6 +13,9 @@ pub(crate) use files::from_sheet;
 #[cfg(feature = "molecules")]
 pub use files::{from_molfile, from_smiles};
 
+#[cfg(feature = "molecules")]
+pub use crate::table::cell::value as field_value;
+
 use crate::Format;
 
 pub(crate) const SMILES: Format = Format {
@@ -37,7 +40,6 @@ fn is_counts_line(line: &[u8]) -> bool {
 
 #[cfg(not(feature = "molecules"))]
 mod files {
-    use crate::ReadOptions;
     use crate::error::{Cause, Fault};
     use crate::format::Pieces;
     use crate::source::Source;
@@ -55,7 +57,7 @@ mod files {
         Err(MISSING.into())
     }
 
-    pub(crate) fn from_sheet(_: Sheet, _: &ReadOptions) -> Result<Pieces, Fault> {
+    pub(crate) fn from_sheet(_: Sheet) -> Result<Pieces, Fault> {
         Err(MISSING.into())
     }
 }

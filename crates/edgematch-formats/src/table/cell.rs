@@ -70,9 +70,9 @@ fn vector(text: &str) -> Option<Value> {
     items.map(number).collect::<Option<_>>().map(Value::List)
 }
 
-/// The value of a cell on its own: missing, a finite number with a decimal point, a truth value, or else text.
+/// The value of a field of a molecule, or of any cell on its own: missing, a finite number with a decimal point, a truth value, or else text.
 #[cfg(feature = "molecules")]
-pub(crate) fn value(text: &str) -> Option<Value> {
+pub fn value(text: &str) -> Option<Value> {
     if text.is_empty() || is_marker(text) { None } else { Some(literal(text)) }
 }
 
@@ -114,7 +114,10 @@ impl Style {
             return Ok(None);
         }
         if self.has_words {
-            return Ok(Some(literal(text)));
+            // Among words, `2E10` and `1.10` are codes, which a number would not spell again.
+            let value = literal(text);
+            let is_code = value.as_number().is_some() && value.to_string() != text.strip_suffix(".0").unwrap_or(text);
+            return Ok(Some(if is_code { text.into() } else { value }));
         }
         let text = &*narrowed(text);
         let has_mark = text.contains(',') || (self.has_decimal_comma && text.contains('.'));

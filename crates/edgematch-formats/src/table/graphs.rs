@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use edgematch_graph::{Text, Value};
+use edgematch_graph::{Side, Text, Value};
 use foldhash::HashMap;
 
 use super::cell::Style;
@@ -53,7 +53,12 @@ impl Grouped {
         let mut spellings = HashMap::<_, usize>::default();
         header.named().for_each(|(_, name)| *spellings.entry(name.to_lowercase()).or_default() += 1);
         let folded =
-            |name: &Text| Some(name.to_lowercase()).filter(|lower| spellings[lower] == 1).unwrap_or(name.clone());
+            |name: &Text| match Some(name.to_lowercase()).filter(|lower| spellings[lower] == 1).unwrap_or(name.clone())
+            {
+                // An edge's `id` is its own.
+                name if ids.len() == 2 && name != "id" => Side::Edge.unreserved(name),
+                name => name,
+            };
         let others = header.named().filter(|(column, _)| Some(*column) != graph && !ids.contains(column));
         let mut attributes: Vec<_> = others.map(|(column, name)| (column, folded(name), Style::default())).collect();
 

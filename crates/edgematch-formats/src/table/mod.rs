@@ -70,7 +70,7 @@ fn cut(source: Source) -> Result<Pieces, Fault> {
         };
         graphs::edge_list((sheet, path), vertices.map(open).transpose()?, options.directed)
     } else if lists_molecules(&sheet.header) {
-        molecule::from_sheet(sheet, &options)
+        molecule::from_sheet(sheet)
     } else {
         graphs::region_sets(sheet, path, options.directed)
     }

@@ -1,5 +1,6 @@
 //! Delimited text as people save it: any usual separator, and titles above the header.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
@@ -45,9 +46,14 @@ impl Header {
         self.names.iter().enumerate().filter(|(_, name)| !name.is_empty())
     }
 
+    /// The columns up to the last that has a name.
+    fn width(&self) -> usize {
+        self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
+    }
+
     /// Refuses a row that stops short, or has a value under no name. The first column may be an unnamed index.
     pub(crate) fn check(&self, row: &Row) -> Result<(), Fault> {
-        let width = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let width = self.width();
         let is_stray = |(column, cell): &(usize, &str)| {
             !cell.is_empty() && self.names.get(*column).is_none_or(|name| name.is_empty())
         };
@@ -169,7 +175,7 @@ pub(crate) enum Found {
 }
 
 impl Sheet {
-    /// Finds the header and the separator: the widest line near the top that passes the first test that any passes.
+    /// Finds the header and the separator: the first of the widest lines near the top that pass a test.
     pub(crate) fn open(text: TextStream, tests: &[fn(&Header) -> bool]) -> Result<Found, Fault> {
         let (mut lines, mut top, mut bytes) = (Lines::new(text), VecDeque::new(), 0);
         while top.len() < TOP_LINES && bytes < limits::MAX_HEADER_BYTES {
@@ -199,11 +205,9 @@ impl Sheet {
                 }
             }
         }
-        let best = tests.iter().find_map(|test| {
-            let passing = candidates.iter().filter(|(_, header)| test(header));
-            passing.min_by_key(|(place, header)| {
-                (header.separator == b' ', usize::MAX - header.named().count(), *place, header.separator != b',')
-            })
+        let passing = candidates.iter().filter(|(_, header)| tests.iter().any(|test| test(header)));
+        let best = passing.min_by_key(|(place, header)| {
+            (header.separator == b' ', Reverse(header.width()), *place, header.separator != b',')
         });
         let Some((place, header)) = best.cloned() else {
             return Ok(Found::NoHeader(excerpt(String::from_utf8_lossy(first).trim())));

@@ -65,10 +65,17 @@ pub(super) fn graph<'a>(
     }
 
     let mut row = Row::new();
-    let mut push = |table: &mut Table, element: Element<'a>, side| {
+    let mut push = |table: &mut Table, element: Element<'a>, side: Side| {
         read(element, side, &mut row)?;
         limits::check_table(1, row.len()).map_err(|cause| element.blame(cause))?;
-        table.push(row.drain(..));
+        // Some writers repeat the element's own id, or its ends, as data.
+        let is_copy = |name: &str, value: &Value| {
+            let own = [("id", "id"), ("source", names.source), ("target", names.target)];
+            let own = own.into_iter().find(|own| own.0 == name).and_then(|own| element.attributes([own.1]).ok());
+            own.is_some_and(|[own]| own.is_some_and(|own| written_id(&own).label() == value.label()))
+        };
+        let kept = row.drain(..).filter(|(name, value)| !is_copy(name, value));
+        table.push(kept.map(|(name, value)| (side.unreserved(name), value)));
         limits::check_table(table.len(), table.columns().len()).map_err(|cause| element.blame(cause))
     };
     let (mut vertices, mut ids, mut touched) = (Table::default(), VertexIds::default(), None);

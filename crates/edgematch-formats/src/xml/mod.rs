@@ -16,7 +16,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use quick_xml::events::Event;
 
 use crate::error::{Cause, Fault, excerpt};
-use crate::format::{Format, Parsed, Piece, Pieces, pieces};
+use crate::format::{Format, Piece, Pieces, pieces};
 use crate::source::{Omitted, Source, TextStream};
 use graphml::GraphMl;
 use gxl::Gxl;
@@ -96,7 +96,7 @@ fn cut<D: Dialect>(source: Source) -> Result<Pieces, Fault> {
     let (mut text, mut start) = (decoded(source.text()?)?, Vec::new());
     text.by_ref().take(SMALL_BYTES as u64).read_to_end(&mut start)?;
     if start.len() < SMALL_BYTES && most_graphs(&start) == 1 {
-        let piece = Piece::new(None, start.len(), move || only_graph::<D>(&start, &omitted).map(parsed));
+        let piece = Piece::new(None, start.len(), move || only_graph::<D>(&start, &omitted).map(Into::into));
         return Ok(Box::new(std::iter::once(Ok(piece))));
     }
     let mut children = Children::new(Box::new(Cursor::new(start).chain(text)), check_root::<D>);
@@ -106,7 +106,7 @@ fn cut<D: Dialect>(source: Source) -> Result<Pieces, Fault> {
             if is_graph {
                 let (dialect, omitted) = (dialect.clone(), omitted.clone());
                 let weight = text.len();
-                let parse = move || dialect.graph(Tree::parse(&text, line)?.root(), &omitted).map(parsed);
+                let parse = move || dialect.graph(Tree::parse(&text, line)?.root(), &omitted).map(Into::into);
                 return Ok(Some(Piece::new(Some(line), weight, parse)));
             }
             Arc::make_mut(&mut dialect).declare(Tree::parse(&text, line)?.root())?;
@@ -122,8 +122,4 @@ fn only_graph<D: Dialect>(text: &[u8], omitted: &Omitted) -> Result<Graph, Fault
     root.children().filter(|child| child.name() != "graph").try_for_each(|child| dialect.declare(child))?;
     let graph = root.named("graph").next();
     dialect.graph(graph.ok_or_else(|| root.blame(Cause::malformed("the root element holds no `graph`")))?, omitted)
-}
-
-fn parsed(graph: Graph) -> Parsed {
-    Parsed { graph, rows_merged: 0 }
 }

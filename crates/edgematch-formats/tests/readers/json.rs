@@ -59,6 +59,15 @@ fn ids_are_given_or_generated() {
 }
 
 #[test]
+fn an_edge_column_named_source_is_written_beside_the_ends() {
+    let (mut graph, mut written) = (edgematch_graph::Graph::new("cited"), Vec::new());
+    graph.add_vertex([("x", 1)]);
+    graph.add_edge(0, 0, [("source", "a journal")]).unwrap();
+    write_json(&graph, &mut written).unwrap();
+    assert!(String::from_utf8(written).unwrap().contains(r#"{"source":0,"target":0,"@source":"a journal"}"#));
+}
+
+#[test]
 fn vertex_ids_are_kept_unless_they_are_positions() {
     let text = r#"{"links":[{"source":1.0,"target":0}],"nodes":[{"id":0},{}]}
                   {"links":[{"source":1,"target":0}],"nodes":[{"id":0},{"id":2},{"id":1}]}"#;

@@ -32,6 +32,20 @@ fn a_table_is_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn no_row_of_data_is_taken_for_the_header() {
+    let graph = &graphs(csv(",source,target,w\n0,go,to,1\n1,come,from,2\n2,from,to,3\n3,a,b,4\n"))[0];
+    assert_eq!(labels(graph.edges(), "w"), ["1", "2", "3", "4"]);
+    let words = graphs(csv("graph,word\ng1,cat\ng1,smiles\ng2,dog\n"));
+    assert_eq!((words.len(), labels(words[0].vertices(), "word")), (2, vec!["cat".into(), "smiles".into()]));
+}
+
+#[test]
+fn a_column_named_source_and_codes_among_words_are_kept() {
+    let graph = &graphs(csv("from,to,source\na,b,2E10\nb,c,1.10\nc,d,pubmed\nd,e,7\n"))[0];
+    assert_eq!(labels(graph.edges(), "@source"), ["2E10", "1.10", "pubmed", "7"]);
+}
+
+#[test]
 fn a_marker_is_missing_only_among_numbers() {
     let graph = &graphs(csv("id,element,mass,code,at\n1,NA,NA,007,\"[1, 2]\"\n2,C,12,8,\n"))[0];
     assert_eq!(labels(graph.vertices(), "element"), ["NA", "C"]);

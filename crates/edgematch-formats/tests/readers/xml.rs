@@ -22,6 +22,23 @@ fn each_case_equals_its_clean_twin() {
 }
 
 #[test]
+fn data_named_like_structure_is_kept_unless_it_repeats_it() {
+    let graph = &graphs(graphml(
+        r#"<key id="a" for="node" attr.name="id"/><key id="b" for="edge" attr.name="source"/><graph>
+        <node id="0"><data key="a">P53</data></node><node id="1"><data key="a">P53</data></node>
+        <node id="2"><data key="a">2</data></node>
+        <edge source="0" target="1"><data key="b">pubmed</data></edge>
+        <edge source="1" target="2"><data key="b">1</data></edge></graph>"#,
+    ))[0];
+    assert_eq!(
+        (labels(graph.vertices(), "@id"), graph.vertex_id(1)),
+        (vec!["P53".into(), "P53".into(), String::new()], 1.into())
+    );
+    assert_eq!(labels(graph.edges(), "@source"), ["pubmed", ""]);
+    edgematch_formats::write_json(graph, Vec::new()).unwrap();
+}
+
+#[test]
 fn graphs_are_named_by_path_and_keep_their_own_ids() {
     let read = graphs(case("xml/two_graphs.graphml"));
     assert_eq!((read[1].id.as_str(), property(&read[1], "name")), ("two_graphs.graphml#2", "second".into()));

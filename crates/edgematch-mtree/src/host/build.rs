@@ -55,11 +55,5 @@ fn write_objects<M: Metric>(all: &Collection<M>, layout: &Layout, out: &mut Writ
     }
     out.section(section::STARTS, &starts)?;
 
-    let mut slots = vec![0u32; all.objects.len()];
-    for leaf in 0..layout.leaves() {
-        for (slot, &member) in (leaf * LEAF..).zip(layout.leaf(leaf)) {
-            slots[member as usize] = slot as u32;
-        }
-    }
-    Ok(out.section(section::SLOTS, &slots)?)
+    Ok(out.section(section::SLOTS, &layout.slots())?)
 }

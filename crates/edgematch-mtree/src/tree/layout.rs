@@ -50,6 +50,15 @@ impl Layout {
         &self.objects[self.leaves[leaf].clone()]
     }
 
+    /// The slot of each object.
+    pub fn slots(&self) -> Vec<u32> {
+        let mut slots = vec![0; self.objects.len()];
+        for leaf in 0..self.leaves() {
+            (leaf * LEAF..).zip(self.leaf(leaf)).for_each(|(slot, &object)| slots[object as usize] = slot as u32);
+        }
+        slots
+    }
+
     /// Writes the tree as sections under `prefix`.
     ///
     /// `to_router` has, leaf by leaf, each object's distance to the first of its leaf. `distance` is asked about one

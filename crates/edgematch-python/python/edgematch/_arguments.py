@@ -74,6 +74,12 @@ def schema_options(options: Mapping[str, Any]) -> dict[str, Any]:
             return {**options, "schema": json.dumps(schema)}
 
 
+def is_directed(choices: Mapping[str, Any]) -> bool:
+    """Whether files that do not say are read as directed, under what `schema_options` has returned."""
+    said = choices.get("directed")
+    return bool(json.loads(choices.get("schema") or "{}").get("directed") if said is None else said)
+
+
 def is_single(graphs: object) -> bool:
     """Whether this is one graph or path. Some of those can be iterated over too."""
     if isinstance(graphs, dict):

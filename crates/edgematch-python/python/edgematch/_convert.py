@@ -6,7 +6,7 @@ from typing import Any
 from ._errors import InputError
 
 
-def from_rdkit(molecule: Any) -> tuple[str, list[int], str | None, dict[str, Any]]:
+def from_rdkit(molecule: Any) -> tuple[str, list[int], str | None, list[tuple[str, str]]]:
     """A molecule's SMILES, the indices of its atoms but hydrogens in the order written, its name and its properties."""
     from rdkit import Chem
 
@@ -20,15 +20,7 @@ def from_rdkit(molecule: Any) -> tuple[str, list[int], str | None, dict[str, Any
     if copy.GetNumHeavyAtoms() != len(order):
         order = [index for index in order if copy.GetAtomWithIdx(index).GetAtomicNum() != 1]
     name = molecule.GetProp("_Name").strip() if molecule.HasProp("_Name") else ""
-    return smiles, order, name or None, {key: _typed(molecule.GetProp(key)) for key in molecule.GetPropNames()}
-
-
-def _typed(text: str) -> Any:
-    """As in an SDF file, a number becomes a number, but a code such as 007 stays text."""
-    number = re.fullmatch(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?", text.strip())
-    if number is None:
-        return text
-    return float(text) if any(number.groups()) else int(text)
+    return smiles, order, name or None, [(key, molecule.GetProp(key)) for key in molecule.GetPropNames()]
 
 
 def to_networkx(node_link: dict[str, Any]) -> Any:

@@ -4,7 +4,7 @@ import json
 from typing import Any, Unpack
 
 from . import _native
-from ._arguments import Distance, GraphLike, Graphs, SchemaOptions, schema_options, several
+from ._arguments import Distance, GraphLike, Graphs, SchemaOptions, is_directed, schema_options, several
 from ._errors import InputError
 from ._native import Comparer, Graph
 from ._pairs import EditPath, Explanation, find_edits, measure
@@ -23,16 +23,18 @@ def read(
 
 def fit(graphs: Graphs, **options: Unpack[SchemaOptions]) -> dict[str, Any]:
     """The schema that a new store of these graphs would have."""
-    comparer = Comparer(read(graphs, directed=bool(options.get("directed"))), schema_options(options))
+    choices = schema_options(options)
+    comparer = Comparer(read(graphs, directed=is_directed(choices)), choices)
     schema: dict[str, Any] = json.loads(comparer.schema())
     return schema
 
 
 def _both(a: GraphLike, b: GraphLike, options: SchemaOptions) -> tuple[Comparer, Graph, Graph]:
-    graphs = read([a, b], directed=bool(options.get("directed")))
+    choices = schema_options(options)
+    graphs = [graph for given in (a, b) for graph in read([given], directed=is_directed(choices))]
     if len(graphs) != 2:
         raise InputError(f"two graphs are compared, but the files hold {len(graphs)}")
-    return Comparer(graphs, schema_options(options)), graphs[0], graphs[1]
+    return Comparer(graphs, choices), graphs[0], graphs[1]
 
 
 def distance(

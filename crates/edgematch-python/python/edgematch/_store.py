@@ -65,7 +65,7 @@ class Store(Reader):
     def delete(self, ids: str | int | Iterable[str | int]) -> Commit:
         """Deletes one graph or several. If any id is unknown, none is deleted."""
         given = [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else ids
-        return Commit(*self._handle().delete([str(id) for id in given]))
+        return Commit(*self._handle().delete(list(dict.fromkeys(map(str, given)))))
 
     def refit(self, **options: Unpack[SchemaOptions]) -> Commit:
         """Fits the schema to the graphs that the store holds now. These choices override earlier ones."""

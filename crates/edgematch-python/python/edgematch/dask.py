@@ -20,6 +20,7 @@ from ._arguments import (
     GraphLike,
     PathLike,
     SchemaOptions,
+    is_directed,
     schema_options,
 )
 from ._errors import InputError
@@ -132,8 +133,7 @@ def create(
         raise TypeError("`partitions` is a list with an item for each shard, not one path")
     parts = [_remote(client, part) for part in partitions]
     client.submit(_claim, folder, pure=False).result()
-    directed = options.get("directed") or json.loads(choices.get("schema") or "{}").get("directed", False)
-    reading, share = _Opaque({"directed": directed, "regions": regions}), -(-sample // max(len(parts), 1))
+    reading, share = _Opaque({"directed": is_directed(choices), "regions": regions}), -(-sample // max(len(parts), 1))
 
     surveys = client.gather([client.submit(_survey, part, reading, share, pure=False) for part in parts])
     sizes = [size for size, _, _ in surveys]

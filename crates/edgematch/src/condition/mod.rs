@@ -96,7 +96,7 @@ impl Condition {
 
 impl Snapshot {
     /// Refuses a property that no graph has ever had, and suggests one that is like it.
-    pub fn check_property(&self, name: &str) -> Result<()> {
+    pub(crate) fn check_property(&self, name: &str) -> Result<()> {
         if self.is_empty() || !self.knows_all_property_names() || self.property_names().any(|known| known == name) {
             return Ok(());
         }

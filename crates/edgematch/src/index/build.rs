@@ -204,7 +204,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// The distance that a solve without a limit has found.
+/// The distance that a solve has found, or its bound past the limit.
 pub(crate) fn units(outcome: Outcome) -> Result<f64> {
     match outcome {
         Outcome::Optimal(units) | Outcome::Exceeds(units) => Ok(units as f64),

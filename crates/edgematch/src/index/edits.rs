@@ -1,7 +1,7 @@
 //! What the edit distance needs of an index: sketches of its own, in a tree that has boxes but no radii.
 
 use edgematch_distance::{EditFilter, Space};
-use edgematch_mtree::{LEAF, Layout, Tree};
+use edgematch_mtree::{Layout, Tree};
 use edgematch_pages::{Reader, Section, Writer};
 
 use super::{Index, read_json, write_json};
@@ -21,11 +21,7 @@ pub(crate) struct EditIndex {
 
 impl EditIndex {
     pub(super) fn write(filter: &EditFilter, own: Layout, main: &Layout, count: usize, out: &mut Writer) -> Result<()> {
-        let mut slots = vec![0u32; count];
-        for leaf in 0..main.leaves() {
-            (leaf * LEAF..).zip(main.leaf(leaf)).for_each(|(slot, &position)| slots[position as usize] = slot as u32);
-        }
-        out.section(SLOTS, &slots)?;
+        out.section(SLOTS, &main.slots())?;
         write_json(out, FILTER, filter)?;
         own.write(out, TREE, &vec![f64::NAN; count], |_, _| Ok::<_, Error>(f64::NAN))
     }

@@ -157,7 +157,7 @@ impl Index {
         for (side, rows) in Side::BOTH.into_iter().zip([&mut graph.vertices, &mut graph.kinds]) {
             match &self.shared[side as usize] {
                 Some(shared) => shared.copy(numbers[side as usize], rows)?,
-                None => exact = rows.assign(self.space.fields(side), packed.counts[side as usize], exact),
+                None => exact = rows.assign(&self.space, side, packed.counts[side as usize], exact),
             }
         }
         Ok(())

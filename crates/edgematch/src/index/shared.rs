@@ -11,10 +11,6 @@ use crate::Result;
 const MOST_ROWS: usize = 1 << 14;
 const MOST_WORDS: usize = 1 << 18;
 
-fn name(side: Side, part: &str) -> String {
-    format!("{}.{part}", side.name())
-}
-
 /// Whether rows are worth remembering, after this many distinct ones in this many uses. Many that have hardly repeated
 /// are measurements, and will not start to.
 pub(super) fn may_repeat(distinct: usize, uses: usize) -> bool {
@@ -64,14 +60,14 @@ impl Dictionary {
 
     pub fn write(&self, space: &Space, filter: &Filter, side: Side, out: &mut Writer) -> Result<()> {
         let (mut coarse, mut starts) = (Vec::new(), vec![0u32]);
-        out.begin(&name(side, "rows"))?;
+        out.begin(&side.qualify("rows"))?;
         for row in self.rows.iter() {
             out.write(row)?;
             filter.coarsen(space, side, row, &mut coarse);
             starts.push(starts[starts.len() - 1] + row.len() as u32);
         }
-        out.section(&name(side, "starts"), &starts)?;
-        Ok(out.section(&name(side, "coarse"), &coarse)?)
+        out.section(&side.qualify("starts"), &starts)?;
+        Ok(out.section(&side.qualify("coarse"), &coarse)?)
     }
 }
 
@@ -84,10 +80,10 @@ pub(super) struct SharedRows {
 
 impl SharedRows {
     pub fn open(file: &Reader, side: Side) -> Result<Option<Self>> {
-        if !file.has(&name(side, "rows")) {
+        if !file.has(&side.qualify("rows")) {
             return Ok(None);
         }
-        let section = |part| file.section(&name(side, part));
+        let section = |part| file.section(&side.qualify(part));
         Ok(Some(Self { rows: section("rows")?, starts: section("starts")?, coarse: section("coarse")? }))
     }
 

@@ -53,12 +53,10 @@ impl Search<'_, Collection> {
         if bytes(members.len()) > u128::from(fs4::available_space(folder).during("write", path)?) {
             return Err(too_large(members.len(), "on the disk"));
         }
-        let mut builder = tempfile::Builder::new();
-        // A result is as readable as any other new file, which a temporary one is not.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let (values, ids) =
-            (builder.tempfile_in(folder).during("write", path)?, builder.tempfile_in(folder).during("write", path)?);
+        // Unlike a plain temporary file, this one gets the permissions of any new file.
+        let new =
+            || tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path)).during("write", path);
+        let (values, ids) = (new()?, new()?);
         let (matrix, ids_path) = (self.tabulate(&members)?, path.with_extension("ids.json"));
 
         let mut out = BufWriter::with_capacity(1 << 20, values.as_file());

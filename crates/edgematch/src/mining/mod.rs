@@ -58,17 +58,6 @@ impl Snapshot {
 pub(crate) type Neighbor = (Candidate, f64);
 
 impl Scope<'_> {
-    /// Every graph, by segment and slot.
-    pub(crate) fn members(&self) -> Result<Vec<Candidate>> {
-        self.prepare()?;
-        let mut members = Vec::new();
-        self.for_each(|member| {
-            members.push(member);
-            Ok(())
-        })?;
-        Ok(members)
-    }
-
     /// Every graph, in insertion order.
     fn members_in_order(&self) -> Result<Vec<Candidate>> {
         let numbered = self.members()?.into_iter().map(|member| Ok((self.order(member)?, member)));
@@ -87,8 +76,7 @@ impl Scope<'_> {
     fn neighbors(&self, member: Candidate, goal: Goal, later_only: bool) -> Result<Vec<Neighbor>> {
         let unit = self.snapshot.space().unit();
         let mut refiner = Refiner::new(self, self.encoded(member)?);
-        let mut browser =
-            Browser::new(refiner.probes()?, Route::Boxes, Goal { radius: (goal.radius / unit).floor(), ..goal })?;
+        let mut browser = Browser::new(refiner.probes()?, Route::Boxes, self.in_units(goal))?;
         if later_only {
             browser.skip_through(member);
         }

@@ -65,7 +65,8 @@ pub(crate) enum Cursor {
 }
 
 impl Cursor {
-    pub fn new(refiner: &mut Refiner, method: Method, goal: Goal) -> Result<Self> {
+    /// A search `is_lazy` if it may be left before its goal.
+    pub fn new(refiner: &mut Refiner, method: Method, goal: Goal, is_lazy: bool) -> Result<Self> {
         let route = match method {
             Method::Auto => match refiner.scope.few(if goal.count == usize::MAX { 10 } else { goal.count })? {
                 Some(few) => return Ok(Self::Tree(Browser::among(refiner.probes()?, few, goal)?)),
@@ -76,7 +77,11 @@ impl Cursor {
             Method::Scan => return Self::scan(refiner, goal),
             Method::PaperFilter => return Self::paper(refiner, goal),
         };
-        Ok(Self::Tree(Browser::new(refiner.probes()?, route, goal)?))
+        let mut browser = Browser::new(refiner.probes()?, route, goal)?;
+        if method == Method::Auto && !is_lazy && goal.count / 3 > refiner.scope.snapshot.len() / 4 {
+            browser.expect_most();
+        }
+        Ok(Self::Tree(browser))
     }
 
     fn scan(refiner: &mut Refiner, goal: Goal) -> Result<Self> {

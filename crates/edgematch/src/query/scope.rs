@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use edgematch_graph::Text;
-use edgematch_mtree::{Candidate, Probe, Sketch, Tree};
+use edgematch_mtree::{Candidate, Goal, Probe, Sketch, Tree};
 
 use super::selection::Selection;
 use crate::index::Index;
@@ -69,6 +69,11 @@ impl<'a> Scope<'a> {
         Ok(probes)
     }
 
+    /// A goal with its radius in the space's units.
+    pub fn in_units(&self, goal: Goal) -> Goal {
+        Goal { radius: (goal.radius / self.snapshot.space().unit()).floor(), ..goal }
+    }
+
     /// Whether a graph may be returned.
     #[inline]
     pub fn admits(&self, candidate: Candidate) -> Result<bool> {
@@ -110,7 +115,18 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// All graphs that may be returned, by segment and slot, if they are so few that a search for `wanted` hits would
+    /// Every graph that may be returned, by segment and slot.
+    pub fn members(&self) -> Result<Vec<Candidate>> {
+        self.prepare()?;
+        let mut members = Vec::new();
+        self.for_each(|member| {
+            members.push(member);
+            Ok(())
+        })?;
+        Ok(members)
+    }
+
+    /// The same, if they are so few that a search for `wanted` hits would
     /// have to judge most graphs anyway.
     pub fn few(&self, wanted: usize) -> Result<Option<&[Candidate]>> {
         let Some(selection) = &self.selection else { return Ok(None) };
@@ -119,11 +135,7 @@ impl<'a> Scope<'a> {
             if self.count_kept(STRIDE, most)? > most {
                 return Ok(None);
             }
-            let mut kept = Vec::new();
-            self.for_each(|candidate| {
-                kept.push(candidate);
-                Ok(())
-            })?;
+            let kept = self.members()?;
             selection.kept.get_or_init(|| kept);
         }
         Ok(selection.kept.get().map(Vec::as_slice))

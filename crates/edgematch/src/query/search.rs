@@ -52,24 +52,24 @@ impl<'a, Q, Settings> Search<'a, Q, Settings> {
 }
 
 impl<Q> Search<'_, Q> {
-    /// Chooses the method. It changes the time that a search takes, and never its hits.
+    /// Chooses the method. It changes the time that a search takes, and never its hits. Mining under the matching
+    /// distance has only the default.
     pub fn method(self, method: Method) -> Self {
         Self { settings: method, ..self }
     }
 
-    fn start(&self, query: &Graph, goal: Goal) -> Result<Ranking> {
+    fn start(&self, query: &Graph, goal: Goal, is_lazy: bool) -> Result<Ranking> {
         check_radius(goal.radius)?;
         self.scope.prepare()?;
         let space = self.scope.snapshot.space();
         let mut refiner = Refiner::new(&self.scope, space.encode_query(query)?);
-        let cursor =
-            Cursor::new(&mut refiner, self.settings, Goal { radius: (goal.radius / space.unit()).floor(), ..goal })?;
+        let cursor = Cursor::new(&mut refiner, self.settings, self.scope.in_units(goal), is_lazy)?;
         Ok(Ranking { refiner, cursor, failed: false })
     }
 
     fn answer(&self, query: &Graph, goal: Goal) -> Result<Hits> {
         let started = Instant::now();
-        let mut ranking = self.start(query, goal)?;
+        let mut ranking = self.start(query, goal, false)?;
         let hits = ranking.by_ref().collect::<Result<_>>()?;
         Ok(Hits { hits, stats: Stats { elapsed: started.elapsed(), ..ranking.stats() } })
     }
@@ -88,7 +88,7 @@ impl Search<'_, &Graph> {
 
     /// All graphs, nearest first, each found only when it is asked for.
     pub fn ranking(&self) -> Result<Ranking> {
-        self.start(self.query, Goal::ALL)
+        self.start(self.query, Goal::ALL, true)
     }
 }
 

@@ -119,7 +119,7 @@ impl<Q, Settings> Search<'_, Q, Settings> {
         self.narrow(Rule::Condition(condition))
     }
 
-    /// Keeps only graphs that `keep` accepts. It is asked only about graphs that might be hits, and in no fixed order.
+    /// Keeps only graphs that `keep` accepts. It may be asked about any graph, once, and in no fixed order.
     pub fn filter_with(self, keep: impl Fn(Entry<'_>) -> bool + Send + Sync + 'static) -> Self {
         self.narrow(Rule::Closure(Arc::new(keep)))
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::fmt;
+use std::str::FromStr;
 
 use edgematch_distance::{Schema, Survey};
 use edgematch_graph::{Graph, Text, Value, record};
@@ -29,6 +30,28 @@ pub enum OnConflict {
     Skip,
     /// Delete the graph that is there. The new one counts as newly inserted.
     Replace,
+}
+
+impl OnConflict {
+    /// Every policy.
+    pub const ALL: [Self; 3] = [Self::Error, Self::Skip, Self::Replace];
+
+    /// The policy's name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Skip => "skip",
+            Self::Replace => "replace",
+        }
+    }
+}
+
+impl FromStr for OnConflict {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Error::choose("policy for conflicts", name, Self::ALL, Self::name)
+    }
 }
 
 /// What became of a graph given to a [`Batch`].

@@ -56,7 +56,7 @@ impl StoreOptions {
         Self { lock_timeout, ..self }
     }
 
-    /// Whether new segments get covering radii and a tree of components, as they do by default. Loading is quicker
+    /// Whether new segments get covering radii and a tree of components, as all but small ones do by default. Loading is quicker
     /// without, and only [`Method::Mtree`](crate::Method::Mtree) and sorted access for best matches use them.
     #[must_use]
     pub fn trees(self, trees: bool) -> Self {

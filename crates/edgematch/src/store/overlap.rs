@@ -78,6 +78,6 @@ impl Overlap {
 
 /// As many full names as a message has room for.
 fn some(names: &Names) -> Vec<String> {
-    let full = |side: Side| names[side as usize].iter().map(move |name| format!("{}.{name}", side.name()));
+    let full = |side: Side| names[side as usize].iter().map(move |name| side.qualify(name));
     Side::BOTH.into_iter().flat_map(full).take(12).collect()
 }

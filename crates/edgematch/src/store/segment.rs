@@ -15,7 +15,7 @@ use super::records::Records;
 use crate::index::Index;
 use crate::{Control, Result};
 
-/// A segment of more graphs than this fits filters of its own.
+/// A segment of more graphs than this fits filters of its own, and so does one that is too full to be merged.
 const MOST_BORROWING: usize = 8192;
 
 /// One segment as one commit sees it. Only the deletions differ from commit to commit.
@@ -93,10 +93,12 @@ impl Segment {
 
     /// The index whose filters this segment takes over, if it is too small to repay fitting its own. Queries then
     /// prepare for both at once.
-    pub(super) fn lender<'a>(&self, segments: &'a [Self]) -> Option<&'a Index> {
+    pub(super) fn lender<'a>(&self, segments: &'a [Self], options: &StoreOptions) -> Option<&'a Index> {
         let on_disk = segments.iter().filter(|other| other.index.number().is_some());
         let largest = on_disk.max_by_key(|other| other.records.len())?;
-        (self.records.len() <= (2 * largest.records.len()).min(MOST_BORROWING)).then(|| largest.index().ok())?
+        (self.records.len()
+            <= (2 * largest.records.len()).min(MOST_BORROWING).min(options.segment_limit.div_ceil(2) - 1))
+        .then(|| largest.index().ok())?
     }
 
     /// Opens the index, or builds it to go with those of `segments`.
@@ -109,7 +111,7 @@ impl Segment {
         let file = match source {
             Source::File { number, folder, reader } => open(folder, *number, reader)?,
             Source::Unbuilt(options) => {
-                let (mut out, lender, control) = (Writer::in_memory(), self.lender(segments), Control::new());
+                let (mut out, lender, control) = (Writer::in_memory(), self.lender(segments, options), Control::new());
                 options.install(|| Index::write(space, &self.records, lender, options.trees, &mut out, &control))?;
                 out.finish()?
             }

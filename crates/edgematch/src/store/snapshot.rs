@@ -54,11 +54,6 @@ impl Snapshot {
         self.state.model.is_provisional()
     }
 
-    /// The name of the way in which the graphs were made, if a query must be made in the same way.
-    pub fn extractor(&self) -> Option<&str> {
-        self.schema_options().extractor()
-    }
-
     /// Whether a graph has this id.
     pub fn contains(&self, id: &str) -> Result<bool> {
         Ok(self.locate(id)?.is_some())
@@ -85,7 +80,7 @@ impl Snapshot {
     }
 
     /// Whether [`property_names`](Self::property_names) has them all. It keeps 4,096, of up to 256 bytes each.
-    pub fn knows_all_property_names(&self) -> bool {
+    pub(crate) fn knows_all_property_names(&self) -> bool {
         !self.state.properties.overflowed
     }
 

@@ -144,7 +144,7 @@ impl Transaction {
         for at in unindexed {
             let (number, path) = self.files.name(INDEX);
             let mut out = Writer::create(&self.files.folder.disk, path)?;
-            let (records, lender) = (&segments[at].records, segments[at].lender(&segments));
+            let (records, lender) = (&segments[at].records, segments[at].lender(&segments, options));
             options.install(|| Index::write(space, records, lender, options.trees, &mut out, control))?;
             segments[at].index = LazyIndex::in_file(space, &self.files.folder, number, Some(out.finish()?));
         }

@@ -1,4 +1,4 @@
-use edgematch::{Control, Error, Graph, OnConflict, Outcome, SchemaOptions, Value};
+use edgematch::{Control, Error, Graph, OnConflict, Outcome, SchemaOptions, Snapshot, Value};
 
 use crate::{add, contents, files, files_ending, graph, graphs, loaded, options, place, reopened};
 
@@ -109,10 +109,11 @@ fn compacting_frees_space_and_spares_old_snapshots() {
 #[test]
 fn property_names_are_bounded() {
     let (_parent, store) = loaded(1);
-    assert!(store.snapshot().unwrap().knows_all_property_names());
+    let refuses_unknown = |snapshot: &Snapshot| snapshot.mine().filter("unknown = 1".parse().unwrap()).ids().is_err();
+    assert!(refuses_unknown(&store.snapshot().unwrap()));
     let mut many = graphs(1..4200);
     many.iter_mut().for_each(|graph| graph.set_property(&graph.id.clone(), true));
     add(&store, &many);
     let snapshot = reopened(&store).snapshot().unwrap();
-    assert_eq!((snapshot.property_names().count(), snapshot.knows_all_property_names()), (4096, false));
+    assert_eq!((snapshot.property_names().count(), refuses_unknown(&snapshot)), (4096, false));
 }

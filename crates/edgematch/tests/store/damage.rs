@@ -1,6 +1,7 @@
 //! Closed stores whose files have changed.
 
-use edgematch::{Control, Disk, Error, FORMAT_VERSION, Graph, Result, SchemaOptions, Snapshot, Unmatched};
+use edgematch::{Control, Disk, Error, Graph, Result, SchemaOptions, Snapshot, Unmatched};
+use edgematch_pages::FORMAT_VERSION;
 
 use crate::answers::{Answer, assert_agrees, by_every_method};
 use crate::simulated::{Simulated, path};

@@ -48,6 +48,10 @@ impl Match {
         let plan = Plan::Match(self.k, self.score.combine, self.method);
         let question = Question { snapshot, plan, condition: self.only.condition.as_ref() };
         let report = self.gallery.start("Best matches", self.source.path(), snapshot);
-        Listing { question, pairs: self.pairs }.write(self.queries.open(&self.source, snapshot)?, report, context)
+        Listing { question, pairs: self.pairs, control: context.control.clone() }.write(
+            self.queries.open(&self.source, snapshot)?,
+            report,
+            context,
+        )
     }
 }

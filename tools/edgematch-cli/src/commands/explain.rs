@@ -92,7 +92,7 @@ fn describe(pair: &Pair, a: &Graph, b: &Graph) -> Value {
             object([("edge", edge.into()), ("source", source), ("target", target)])
         }
     };
-    let costs = pair.attributes.iter().map(|own| (format!("{}.{}", own.side.name(), own.name).into(), own.cost.into()));
+    let costs = pair.attributes.iter().map(|own| (own.side.qualify(&own.name).into(), own.cost.into()));
     object([
         ("a", part(a, pair.a)),
         ("b", part(b, pair.b)),

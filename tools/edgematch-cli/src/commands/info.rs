@@ -40,7 +40,7 @@ impl Info {
             ("properties", snapshot.property_names().collect::<Vec<_>>().into()),
             ("provisional", snapshot.is_provisional().into()),
         ];
-        fields.extend(snapshot.extractor().map(|extractor| ("extractor", extractor.into())));
+        fields.extend(snapshot.schema_options().extractor().map(|extractor| ("extractor", extractor.into())));
         match out.format {
             Format::Json => out.json(&Report { store: Json(&object(fields)), schema }),
             Format::Csv => {
@@ -71,7 +71,7 @@ fn row(side: Side, attribute: &Attribute) -> Vec<Value> {
         _ => None,
     };
     vec![
-        format!("{}.{}", side.name(), attribute.name).into(),
+        side.qualify(&attribute.name).into(),
         attribute.kind.name().into(),
         attribute.weight.into(),
         attribute.low.into(),

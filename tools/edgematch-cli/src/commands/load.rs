@@ -6,6 +6,7 @@ use edgematch::{Loaded, OnConflict, Store};
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::count;
+use crate::question::one_of;
 use crate::schema::{self, SchemaArgs};
 use crate::source::{InputArgs, describe_reading};
 
@@ -19,8 +20,8 @@ pub struct Load {
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// What to do with a graph whose id is taken
-    #[arg(long, value_enum, ignore_case = true, value_name = "POLICY", default_value = "error")]
-    on_conflict: Conflict,
+    #[arg(long, value_parser = one_of::<OnConflict>(OnConflict::ALL.map(OnConflict::name)), ignore_case = true, value_name = "POLICY", default_value = "error")]
+    on_conflict: OnConflict,
     /// Report each record that is malformed or refused, and load the others
     #[arg(long)]
     skip_invalid: bool,
@@ -30,23 +31,11 @@ pub struct Load {
     schema: SchemaArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Conflict {
-    Error,
-    Skip,
-    Replace,
-}
-
 impl Load {
     pub fn run(self, context: &mut Context) -> Result {
         let (started, console) = (Instant::now(), &context.console);
-        let on_conflict = match self.on_conflict {
-            Conflict::Error => OnConflict::Error,
-            Conflict::Skip => OnConflict::Skip,
-            Conflict::Replace => OnConflict::Replace,
-        };
         let store = Store::open_or_create(&self.store, self.schema.options()?)?;
-        let mut load = self.input.load(&store, &self.input.resolve(&self.inputs)?).on_conflict(on_conflict);
+        let mut load = self.input.load(&store, &self.input.resolve(&self.inputs)?).on_conflict(self.on_conflict);
         if self.skip_invalid {
             load = load.skip_invalid(|error| console.note(format_args!("skipped: {error}")));
         }

@@ -46,7 +46,7 @@ impl Search {
         let snapshot = &self.source.open(context, self.method == Method::Mtree)?;
         let question = Question { snapshot, plan, condition: self.only.condition.as_ref() };
         let report = self.gallery.start("Nearest graphs", self.source.path(), snapshot);
-        Listing { question, pairs: self.measure.path }.write(
+        Listing { question, pairs: self.measure.path, control: context.control.clone() }.write(
             self.queries.open(&self.source, snapshot)?,
             report,
             context,

@@ -36,7 +36,7 @@ impl Tune {
         let snapshot = self.classes.source.open(context, false)?;
         let Tuning { schema, before, after, graphs, .. } = self.learn(&snapshot, context)?;
         let text = serde_json::to_string_pretty(&schema).map_err(|cause| cannot_write(&cause))?;
-        std::fs::write(&self.output, text + "\n").map_err(|cause| cannot_write(&cause))?;
+        edgematch_report::save(&self.output, &(text + "\n")).map_err(|cause| cannot_write(&cause))?;
         if after.loss >= before.loss {
             context.console.note("Nothing better was found, so the schema is the one that the store has");
         } else if schema.compare != snapshot.schema().compare {

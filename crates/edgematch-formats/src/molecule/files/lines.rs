@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use edgematch_graph::{Graph, Text};
 
-use super::parsed;
 use crate::error::{Cause, Fault, excerpt};
 use crate::format::{Piece, Pieces, pieces};
+use crate::limits;
 use crate::molecule::chemistry::read_smiles;
 use crate::source::{Lines, Source, utf8};
 use crate::table::cell::{self, Style};
 use crate::table::lists_molecules;
 use crate::table::sheet::{Found, Header, Sheet};
-use crate::{ReadOptions, limits};
 
 /// What may follow a SMILES text, none of which can be part of one.
 const SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
@@ -63,13 +62,12 @@ pub(crate) fn looks_like(head: &[u8]) -> bool {
 }
 
 pub(crate) fn cut(source: Source) -> Result<Pieces, Fault> {
-    let options = source.options.clone();
     let mut text = source.text()?;
     let header = header_line(&String::from_utf8_lossy(text.fill_buf()?)).map(String::from);
     let Some(header) = header else { return Ok(cut_lines(Lines::new(text), |line| Ok(titled(line)?))) };
     if header.contains(&SEPARATORS[1..]) {
         return match Sheet::open(text, &[lists_molecules])? {
-            Found::Sheet(sheet) => from_sheet(*sheet, &options),
+            Found::Sheet(sheet) => from_sheet(*sheet),
             _ => Err(no_column().into()),
         };
     }
@@ -101,7 +99,7 @@ fn cut_lines(mut lines: Lines, parse: impl Fn(&str) -> Result<Graph, Fault> + Cl
         while let Some(number) = lines.append(&mut line)? {
             if is_content(&line) {
                 let (weight, parse) = (line.len(), parse.clone());
-                let parse = move || parse(utf8(&line, number)?.trim()).map(parsed);
+                let parse = move || parse(utf8(&line, number)?.trim()).map(Into::into);
                 return Ok(Some(Piece::new(Some(number), weight, parse)));
             }
             line.clear();
@@ -135,13 +133,13 @@ fn titled(line: &str) -> Result<Graph, Cause> {
     Ok(graph)
 }
 
-pub(crate) fn from_sheet(mut sheet: Sheet, _: &ReadOptions) -> Result<Pieces, Fault> {
+pub(crate) fn from_sheet(mut sheet: Sheet) -> Result<Pieces, Fault> {
     let columns = Arc::new(Columns::new(sheet.header.clone())?);
     Ok(pieces(move || {
         let (Some(row), columns) = (sheet.next_row()?, columns.clone()) else { return Ok(None) };
         Ok(Some(Piece::new(Some(row.line), row.weight(), move || {
             columns.header.check(&row)?;
-            Ok(parsed(columns.graph(|column| row.get(column))?))
+            Ok(From::from(columns.graph(|column| row.get(column))?))
         })))
     }))
 }

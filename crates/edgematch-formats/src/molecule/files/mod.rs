@@ -12,7 +12,6 @@ pub(super) use lines::{cut as cut_smiles, looks_like as looks_like_smiles};
 pub(super) use sdf::cut as cut_sdf;
 
 use crate::error::{Error, Fault, Origin};
-use crate::format::Parsed;
 use crate::limits;
 
 /// The graph of one SMILES text, which is also its id and its property `smiles`.
@@ -49,8 +48,4 @@ pub fn from_molfile(text: &str) -> Result<Graph, Error> {
 fn from_text(name: &str, text: &str, parse: impl FnOnce() -> Result<Graph, Fault>) -> Result<Graph, Error> {
     let graph = limits::check_record(text.len()).map_err(Fault::from).and_then(|()| parse());
     graph.map_err(|fault| fault.locate(Origin { file: Path::new(name).into(), line: None, record: None }, true))
-}
-
-fn parsed(graph: Graph) -> Parsed {
-    Parsed { graph, rows_merged: 0 }
 }

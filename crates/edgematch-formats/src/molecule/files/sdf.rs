@@ -2,7 +2,6 @@
 
 use edgematch_graph::Graph;
 
-use super::parsed;
 use crate::error::{Cause, Fault, excerpt};
 use crate::format::{Piece, Pieces, pieces};
 use crate::limits;
@@ -32,7 +31,7 @@ pub(crate) fn cut(source: Source) -> Result<Pieces, Fault> {
             if !text[..start].trim_ascii().is_empty() {
                 record += 1;
                 let (text, record) = (text[..start].to_vec(), record);
-                let parse = move || parse(utf8(&text, first)?, first, record).map(parsed);
+                let parse = move || parse(utf8(&text, first)?, first, record).map(Into::into);
                 return Ok(Some(Piece::new(Some(first), start, parse)));
             }
         }

@@ -48,7 +48,7 @@ impl Seen {
         }
     }
 
-    /// Finds a partner for one more query component, by a breadth-first search that may move others.
+    /// Finds a partner for one more query component, by a search that may move others.
     fn augment(&mut self, lists: usize) -> bool {
         let mut holds = vec![None; lists];
         for (place, component) in self.components.iter().enumerate() {
