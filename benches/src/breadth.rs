@@ -79,6 +79,9 @@ fn questions(cases: &mut Cases, snapshot: &Snapshot, queries: &[Graph]) -> Resul
     cases.add(("a radius with half the store", snapshot), &halves.answers, METHODS, |&(query, radius), method| {
         snapshot.search(query).method(method).within(radius)
     })?;
+    cases.add(("a radius with all of it", snapshot), queries, METHODS, |query, method| {
+        snapshot.search(query).method(method).within(f64::MAX)
+    })?;
     let rare: Condition = "lot = 0".parse()?;
     cases.add(("a filter that keeps 0.1%", snapshot), queries, METHODS, |query, method| {
         snapshot.search(query).filter(rare.clone()).method(method).nearest(NEIGHBORS)

@@ -2,25 +2,13 @@
 
 use std::collections::VecDeque;
 
-use crate::{Candidate, Objects};
+use crate::{Candidate, Objects, Payoff};
 
-/// An object that a screen rules out pays for about so many screens.
-const EARNED: u32 = 8;
-const MOST_CREDIT: u32 = 64;
-/// Without credit, one object in so many is still screened, to notice when that pays again.
-const PROBE: u32 = 16;
-
+#[derive(Default)]
 pub(crate) struct Eager {
     /// The objects that are to be measured next, with their bounds.
     pub due: VecDeque<(Candidate, f64)>,
-    credit: u32,
-    met: u32,
-}
-
-impl Default for Eager {
-    fn default() -> Self {
-        Self { due: VecDeque::new(), credit: MOST_CREDIT, met: 0 }
-    }
+    screens: Payoff,
 }
 
 impl Eager {
@@ -33,11 +21,9 @@ impl Eager {
         cutoff: f64,
         is_screened: bool,
     ) -> Result<(), O::Error> {
-        self.met = self.met.wrapping_add(1);
-        if !is_screened && (self.credit > 0 || self.met.is_multiple_of(PROBE)) {
+        if !is_screened && self.screens.tries() {
             bound = objects.screen(candidate, bound)?;
-            self.credit =
-                if bound > cutoff { MOST_CREDIT.min(self.credit + EARNED) } else { self.credit.saturating_sub(1) };
+            self.screens.note(bound > cutoff);
         }
         if bound <= cutoff {
             self.due.push_back((candidate, bound));

@@ -9,12 +9,14 @@ mod browse;
 mod eager;
 pub mod host;
 mod objects;
+mod payoff;
 mod queue;
 mod sketch;
 mod tree;
 
 pub use browse::{Browser, Counts, Found, Probe, Route};
 pub use objects::{Candidate, Measure, Objects, Step};
+pub use payoff::Payoff;
 pub use queue::{Goal, Next, Queue};
 pub use sketch::{MAX_COORDINATE, MAX_WIDTH, Norm, Shape, Sketch, Sketches};
 pub use tree::{LEAF, Layout, Tree};

@@ -67,7 +67,7 @@ impl Case {
 
     /// The distance in units, with no short cut.
     fn units(&self, a: &Encoded, b: &Encoded) -> i64 {
-        match Matcher::default().plain_distance(&self.space, a, b, &false.into()) {
+        match Matcher::default().plain_distance(&self.space, a, b, i64::MAX, &false.into()) {
             Outcome::Optimal(units) => units,
             other => panic!("{other:?} without a limit"),
         }

@@ -33,7 +33,7 @@ impl Matcher {
         let sizes = [a, b].map(|graph| graph.matched().len());
         let is_whole = sizes[0] * sizes[1] <= WHOLE_CELLS;
         let outcome = match is_whole {
-            true => self.plain_distance(space, a, b, cancel),
+            true => self.plain_distance(space, a, b, i64::MAX, cancel),
             false => self.distance(space, a, b, i64::MAX, cancel),
         };
         if outcome == Outcome::Cancelled {

@@ -55,10 +55,22 @@ impl Matcher {
         self.solve(space, a, b, limit, cancel)
     }
 
-    /// The distance by the whole cost matrix and the full solver, with no short cut.
-    pub fn plain_distance(&mut self, space: &Space, a: &Encoded, b: &Encoded, cancel: &AtomicBool) -> Outcome {
+    /// The same by the whole cost matrix, without looking for identical elements.
+    pub fn plain_distance(
+        &mut self,
+        space: &Space,
+        a: &Encoded,
+        b: &Encoded,
+        limit: i64,
+        cancel: &AtomicBool,
+    ) -> Outcome {
         self.keep_all(a, b);
-        self.solve(space, a, b, i64::MAX, cancel)
+        self.solve(space, a, b, limit, cancel)
+    }
+
+    /// How many pairs of identical elements the last distance spared the solver.
+    pub fn twins(&self) -> usize {
+        self.twins.pairs.len()
     }
 
     /// Whether two graphs have the same elements, and so the same distance from any other.

@@ -78,7 +78,9 @@ impl Cursor {
             Method::PaperFilter => return Self::paper(refiner, goal),
         };
         let mut browser = Browser::new(refiner.probes()?, route, goal)?;
-        if method == Method::Auto && !is_lazy && goal.count / 3 > refiner.scope.snapshot.len() / 4 {
+        // For a third of a large store, jumping about in it costs more than the best order spares.
+        let graphs = refiner.scope.snapshot.len();
+        if method == Method::Auto && !is_lazy && goal.count >= (graphs / 3).max(100).min(graphs) {
             browser.expect_most();
         }
         Ok(Self::Tree(browser))

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use edgematch_distance::{Crowd, Encoded, Matcher, Outcome, Screen};
-use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Probe, Step};
+use edgematch_mtree::{Candidate, LEAF, Measure, Objects, Payoff, Probe, Step};
 
 use super::scope::Scope;
 use crate::index::{Index, units};
@@ -58,6 +58,9 @@ pub(crate) struct Refiner {
     /// The graph that was measured last, with its bound and what came of it. Copies of a graph lie close together and
     /// have one bound, so they head the queue one after the other.
     last: Option<(Candidate, f64, Measure)>,
+    /// Looking for such copies, and for identical elements, pays among near graphs and not among far ones.
+    copies: Payoff,
+    twins: Payoff,
     /// The pairs for which the solver was started.
     pub solved: u64,
 }
@@ -82,6 +85,8 @@ impl Refiner {
             unscreened,
             work,
             last: None,
+            copies: Payoff::default(),
+            twins: Payoff::default(),
             solved: 0,
         }
     }
@@ -96,7 +101,7 @@ impl Refiner {
         let (Scope { snapshot, control, .. }, work) = (&self.scope, self.work.get_or_insert_default());
         work.unpack(&self.scope, candidate)?;
         self.solved += 1;
-        units(work.matcher.plain_distance(snapshot.space(), &self.query, &work.stored, control.flag()))
+        units(work.matcher.plain_distance(snapshot.space(), &self.query, &work.stored, i64::MAX, control.flag()))
     }
 }
 
@@ -158,18 +163,26 @@ impl Objects for Refiner {
             && *same_bound == bound
             && (last.tree == candidate.tree && last.slot.abs_diff(candidate.slot) <= 4 * LEAF as u32)
             && !matches!(*measure, Measure::AtLeast(known) if known <= limit)
-            && work.matcher.are_copies(snapshot.space(), &work.previous, &work.stored)
+            && work.previous.elements.len() == work.stored.elements.len()
+            && self.copies.tries()
+            && self.copies.note(work.matcher.are_copies(snapshot.space(), &work.previous, &work.stored))
         {
             *last = candidate;
             return Ok(*measure);
         }
         self.solved += 1;
-        let measure =
-            match work.matcher.distance(snapshot.space(), &self.query, &work.stored, limit as i64, control.flag()) {
-                Outcome::Optimal(units) => Measure::Exact(units as f64),
-                Outcome::Exceeds(units) => Measure::AtLeast(units as f64),
-                Outcome::Cancelled => return Err(Error::Cancelled),
-            };
+        let seeks_twins = self.twins.tries();
+        let solve = if seeks_twins { Matcher::distance } else { Matcher::plain_distance };
+        let outcome =
+            solve(&mut work.matcher, snapshot.space(), &self.query, &work.stored, limit as i64, control.flag());
+        if seeks_twins {
+            self.twins.note(2 * work.matcher.twins() >= work.stored.matched().len());
+        }
+        let measure = match outcome {
+            Outcome::Optimal(units) => Measure::Exact(units as f64),
+            Outcome::Exceeds(units) => Measure::AtLeast(units as f64),
+            Outcome::Cancelled => return Err(Error::Cancelled),
+        };
         self.last = Some((candidate, bound, measure));
         Ok(measure)
     }
