@@ -41,8 +41,6 @@ pub(crate) struct Job<'a> {
     pub cols: usize,
     pub stride: usize,
     pub limit: i64,
-    /// A wide matrix goes to an auction if it would take about so many more scans for each row.
-    pub patience: usize,
     pub cancel: &'a AtomicBool,
 }
 
@@ -195,9 +193,27 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
         Self { simd, job, lists, groups, scratch, ceiling: 0, bound: 0, scans: 0, vector: PhantomData }
     }
 
+    /// Solves by augmenting paths alone.
     #[inline(always)]
     pub fn solve(mut self) -> Outcome {
-        match self.assign_all() {
+        let assigned = match self.reduce() {
+            Ok(()) => self.assign(None).map(drop),
+            stopped => stopped,
+        };
+        self.finish(assigned)
+    }
+
+    /// Solves with an auction if the paths would scan each row about `patience` more times. It is apart from `solve`,
+    /// as its mere presence slows the smallest matrices by a fifth.
+    #[inline(always)]
+    pub fn solve_patiently(mut self, patience: usize) -> Outcome {
+        let assigned = self.assign_or_auction(patience);
+        self.finish(assigned)
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, assigned: Result<(), Outcome>) -> Outcome {
+        match assigned {
             Ok(()) => {
                 self.publish();
                 Outcome::Optimal(self.bound)
@@ -207,9 +223,9 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
     }
 
     #[inline(always)]
-    fn assign_all(&mut self) -> Result<(), Outcome> {
+    fn assign_or_auction(&mut self, patience: usize) -> Result<(), Outcome> {
         self.reduce()?;
-        let mut patience = Some(self.job.patience * self.job.rows);
+        let mut patience = Some(patience * self.job.rows);
         while !self.assign(patience)? {
             for (g, scratch) in self.scratch.iter_mut().enumerate() {
                 scratch.free = real_columns::<W>(self.job.cols, g);
@@ -220,7 +236,7 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
         Ok(())
     }
 
-    /// Assigns every row. In a matrix of several groups it gives up, with `false`, once the paths so far
+    /// Assigns every row. It gives up, with `false`, once the paths so far
     /// suggest that the others would take more scans than its `patience`.
     ///
     /// Real rows go first: they may end their paths at any free column, and they raise the bound fastest.
@@ -242,7 +258,7 @@ impl<'a, S: Simd, V: Vector<S>, const W: usize> Kernel<'a, S, V, W> {
                 let left = waiting.saturating_sub(turn) + spare.min(self.job.rows / 16);
                 4 * self.scans >= patience && self.scans / turn.max(1) * left >= patience || self.scans > 3 * patience
             };
-            if self.groups.len() > 1 && patience.is_some_and(is_hard) {
+            if patience.is_some_and(is_hard) {
                 return Ok(false);
             }
             let length = self.augment(row, potential, copies as i64)?;

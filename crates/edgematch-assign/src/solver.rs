@@ -121,7 +121,7 @@ impl Solver {
             self.lists.column_potential[..cols].fill(0);
             return if limit < 0 { Outcome::Exceeds(0) } else { Outcome::Optimal(0) };
         }
-        let job = Job { cells: costs.working_cells(), rows, cols, stride, limit, patience: self.patience, cancel };
+        let job = Job { cells: costs.working_cells(), rows, cols, stride, limit, cancel };
         match cols {
             0..=8 if const { V::LEN <= 8 } => self.solve_narrow::<S, V, 8>(simd, job),
             0..=16 => self.solve_narrow::<S, V, 16>(simd, job),
@@ -153,7 +153,10 @@ impl Solver {
         self.scratch.resize(count, Scratch::EMPTY);
         simd.vectorize(
             #[inline(always)]
-            || Kernel::<S, V, WIDE>::new(simd, job, &mut self.lists, &mut self.groups, &mut self.scratch).solve(),
+            || {
+                Kernel::<S, V, WIDE>::new(simd, job, &mut self.lists, &mut self.groups, &mut self.scratch)
+                    .solve_patiently(self.patience)
+            },
         )
     }
 }
