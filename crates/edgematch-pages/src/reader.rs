@@ -207,6 +207,9 @@ impl Section {
 
     #[inline(never)]
     fn verify(&self, blocks: Range<usize>) -> Result<()> {
+        // The blocks' lines are then fetched side by side, and not one by one as the checksum reaches them.
+        let first = blocks.start * BLOCK;
+        crate::prefetch(&self.file.bytes[first..self.file.body.min(blocks.end * BLOCK).min(first + 4 * BLOCK)]);
         let mut unverified = blocks.filter(|&block| !self.file.is_verified(block..block + 1));
         unverified.try_for_each(|block| self.file.verify_block(block)).map_err(|cause| self.damaged(&cause))
     }

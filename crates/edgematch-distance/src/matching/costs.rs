@@ -45,8 +45,28 @@ impl Lines {
     /// Prepares for lines whose cells are costs against the rows in `picks`.
     #[inline(always)]
     fn prepare(&mut self, fields: &Fields, columns: &Rows, lines: usize) {
+        if columns.len() <= 8 {
+            // One vector holds them all, used or not.
+            self.columns.load(fields, Scope::All, columns, 0..columns.len() as u16);
+            self.units.resize(8, 0);
+        } else {
+            self.renumber(columns.len());
+            self.columns.load(fields, Scope::All, columns, self.used.iter().copied());
+            self.units.resize(self.used.len().next_power_of_two().max(8), 0);
+        }
+        self.ready.clear();
+        self.ready.resize(if lines * self.picks.len() <= KEPT_CELLS { lines } else { 0 }, false);
+        let cells = (self.ready.len() + 2) * self.picks.len();
+        if self.cells.len() < cells {
+            self.cells.resize(cells, 0);
+        }
+    }
+
+    /// Lists which of so many rows are picked, and makes each pick a place in that list.
+    #[inline(always)]
+    fn renumber(&mut self, rows: usize) {
         self.places.clear();
-        self.places.resize(columns.len(), u16::MAX);
+        self.places.resize(rows, u16::MAX);
         // One more place takes the writes for rows that have been met, which spares an unpredictable branch.
         self.used.resize(self.picks.len() + 1, 0);
         let mut count = 0;
@@ -58,14 +78,6 @@ impl Lines {
             *pick = (*place).into();
         }
         self.used.truncate(count.into());
-        self.columns.load(fields, Scope::All, columns, self.used.iter().copied());
-        self.units.resize(self.used.len().next_power_of_two().max(8), 0);
-        self.ready.clear();
-        self.ready.resize(if lines * self.picks.len() <= KEPT_CELLS { lines } else { 0 }, false);
-        let cells = (self.ready.len() + 2) * self.picks.len();
-        if self.cells.len() < cells {
-            self.cells.resize(cells, 0);
-        }
     }
 
     /// Makes sure of the line of `row`, and returns where it starts. One that is not kept goes to the spare line `spare`.

@@ -148,8 +148,10 @@ impl Objects for Refiner {
 
     fn expect(&self, candidate: Candidate, step: Step) {
         let segment = self.scope.segment(candidate);
-        if step == Step::Measure {
-            segment.records().expect(candidate.object);
+        match step {
+            Step::Screen if self.unscreened > 0 => return,
+            Step::Screen => {}
+            Step::Measure => segment.records().expect(candidate.object),
         }
         if let Ok(index) = segment.index() {
             index.expect(candidate.slot, step);
