@@ -11,6 +11,7 @@ use edgematch_graph::{Kind, Side};
 use edgematch_mtree::LEAF;
 use fearless_simd::{Level, Simd, dispatch, i16x32, i32x16, prelude::*};
 
+use super::coarse::{Coarse, ends};
 use super::{Filter, coarse_step, label_cap};
 use crate::space::Mode;
 use crate::{Element, Encoded, Scope, Space};
@@ -81,45 +82,6 @@ fn gaps<S: Simd, const N: usize, const ADD: bool>(
         }
         sum.store_array(&mut cost.0);
     }
-}
-
-/// A graph's coarse rows.
-struct Coarse {
-    rows: [Vec<i16>; 2],
-    widths: [usize; 2],
-    ends: usize,
-}
-
-impl Coarse {
-    fn new(filter: &Filter, space: &Space, graph: &Encoded) -> Self {
-        let rows = Side::BOTH.map(|side| filter.coarse_rows(space, side, graph));
-        Self { rows, widths: Side::BOTH.map(|side| filter.coarse_width(side)), ends: ends(space) }
-    }
-
-    #[inline(always)]
-    fn row(&self, side: Side, row: u16) -> &[i16] {
-        let width = self.widths[side as usize];
-        &self.rows[side as usize][usize::from(row) * width..][..width]
-    }
-
-    /// The rows that make up an element.
-    fn parts(&self, element: &Element) -> impl Iterator<Item = &[i16]> {
-        let ends = [element.source, element.target].into_iter().take(self.ends);
-        ends.map(|end| self.row(Side::Vertex, end)).chain([self.row(Side::Edge, element.kind)])
-    }
-
-    fn alone(&self, element: &Element) -> i16 {
-        self.parts(element).map(|row| row[row.len() - 1]).sum()
-    }
-
-    fn error(&self, graph: &Encoded) -> i16 {
-        graph.matched().iter().flat_map(|element| self.parts(element)).map(|row| row[row.len() - 2]).sum()
-    }
-}
-
-/// How many vertices an element has.
-fn ends(space: &Space) -> usize {
-    if space.mode() == Mode::Vertices { 1 } else { 2 }
 }
 
 impl Filter {
@@ -199,7 +161,7 @@ impl Crowd {
         })
     }
 
-    /// Raises each graph's bound, in units, to what a page that is not empty says of it.
+    /// Raises each graph's bound, in units, to what a page says of it. An empty page says nothing.
     pub fn raise(&mut self, page: &[Block], bounds: &mut [f64; LEAF]) {
         let Some(([sizes, errors], lines)) = page.split_first_chunk() else { return };
         let (columns, count) = ((lines.len() / self.line).min(MOST), self.elements.len());

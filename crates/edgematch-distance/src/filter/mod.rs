@@ -2,6 +2,7 @@
 //! or for small graphs the [`Crowd`].
 
 mod axes;
+mod coarse;
 mod crowd;
 mod features;
 mod fold;

@@ -7,6 +7,7 @@
 use edgematch_graph::Side;
 use fearless_simd::{Level, Simd, dispatch, i16x16, prelude::*, u8x32};
 
+use super::coarse::Coarse;
 use super::lanes::Lanes;
 use super::{Filter, coarse_step};
 use crate::space::Mode;
@@ -79,11 +80,7 @@ impl Screen {
             return None;
         }
         let chunks = [1, 2, 3, 4, 6, 8].into_iter().find(|chunks| 32 * chunks >= elements.len())?;
-        let [vertices, kinds] =
-            Side::BOTH.map(|side| (filter.coarse_rows(space, side, query), filter.coarse_width(side)));
-        fn row((rows, width): &(Vec<i16>, usize), row: u16) -> &[i16] {
-            &rows[usize::from(row) * width..][..*width]
-        }
+        let coarse = Coarse::new(filter, space, query);
         let (mode, blocks) = (space.mode(), query.vertices.len().div_ceil(16));
         let (mut picks, mut padding) = (vec![[[0; 32]; 2]; blocks * 2 * chunks], vec![[u8::MAX; 32]; chunks]);
         let mut alone = vec![0; 32 * chunks];
@@ -94,19 +91,17 @@ impl Screen {
                 (index[lane], mask[lane]) = (vertex as u8 % 16, u8::MAX);
             }
             padding[chunk][lane] = 0;
-            let parts = [row(&vertices, element.source), row(&vertices, element.target), row(&kinds, element.kind)];
-            alone[column] =
-                parts[..if mode == Mode::Vertices { 1 } else { 3 }].iter().map(|row| row[row.len() - 1]).sum();
+            alone[column] = coarse.alone(element);
         }
-        let own = elements.iter().map(|element| row(&kinds, element.kind));
+        let own = elements.iter().map(|element| coarse.row(Side::Edge, element.kind));
         Some(Self {
             mode,
             count: elements.len(),
             step: coarse_step(space),
             toll: space.toll().into(),
             level: Level::new(),
-            vertices: Lanes::new(filter, space, Side::Vertex, vertices.0.chunks_exact(vertices.1), blocks),
-            kinds: (kinds.1 > 2).then(|| Lanes::new(filter, space, Side::Edge, own, 2 * chunks)),
+            vertices: Lanes::new(filter, space, Side::Vertex, coarse.rows[0].chunks_exact(coarse.widths[0]), blocks),
+            kinds: (coarse.widths[1] > 2).then(|| Lanes::new(filter, space, Side::Edge, own, 2 * chunks)),
             picks,
             alone,
             padding,

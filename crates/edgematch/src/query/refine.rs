@@ -126,11 +126,12 @@ impl Objects for Refiner {
 
     fn screen_leaf(&mut self, tree: u32, leaf: u32, bounds: &mut [f64; LEAF]) -> Result<bool> {
         let (space, index) = (self.scope.snapshot.space(), self.scope.snapshot.segments()[tree as usize].index()?);
+        let prepare = || Crowd::new(index.filter(), space, &self.query);
+        let Some(crowd) = self.crowds.get(index, prepare) else { return Ok(false) };
         let page = index.crowd_page(leaf)?;
         edgematch_pages::prefetch(page);
-        let prepare = || Crowd::new(index.filter(), space, &self.query);
-        let crowd = if page.is_empty() { None } else { self.crowds.get(index, prepare) };
-        Ok(crowd.map(|crowd| crowd.raise(page, bounds)).is_some())
+        crowd.raise(page, bounds);
+        Ok(!page.is_empty())
     }
 
     fn screen(&mut self, candidate: Candidate, bound: f64) -> Result<f64> {
